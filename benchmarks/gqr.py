@@ -15,7 +15,7 @@ import numpy as np
 from common import peak_memory, read_rows, table, timed
 
 import conquire
-from conquire.formats import render
+from conquire.formats.writers import render
 
 
 def gqr(program, path, *words):

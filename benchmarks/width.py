@@ -21,7 +21,7 @@ import numpy as np
 from common import precedences, table, timed
 
 import conquire
-from conquire.formats import formats_of, render
+from conquire.formats.writers import formats_of, render
 from conquire.web.app import create_app
 from conquire.web.store import Store
 

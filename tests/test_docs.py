@@ -1,4 +1,4 @@
-"""The manual's examples run as they stand."""
+"""The manual's examples run as they stand, and so do those of every release."""
 
 import os
 import re
@@ -11,13 +11,14 @@ import pytest
 import conquire
 
 ROOT = Path(__file__).parents[1]
+RELEASED = sorted(str(path.relative_to(ROOT)) for path in ROOT.glob("tests/stored/*/tutorials/*.md"))
 
 
 def blocks(page):
     return re.findall(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/planner.md", "docs/modeller.md", "docs/researcher.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/planner.md", "docs/modeller.md", "docs/researcher.md", *RELEASED])
 def test_tutorials(folder, page):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for name, language, text in blocks(page):

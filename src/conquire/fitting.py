@@ -1,47 +1,49 @@
 """Models from examples alone, for either family."""
 
-from typing import Any
+from numpy.typing import ArrayLike
 
+from conquire.core.fit import Fit
+from conquire.core.model import ExampleSet, Model
+from conquire.core.options import Options
+from conquire.core.verdicts import Constraint
 from conquire.errors import InputError
-from conquire.finite.examples import Examples
+from conquire.finite.examples import Examples, as_example_set
 from conquire.finite.fitting import fit_examples
-from conquire.finite.model import FiniteModel
-from conquire.interview.fit import Fit
-from conquire.interview.options import Options
-from conquire.qualitative import logs
+from conquire.qualitative.fitting import fit_logs
 from conquire.qualitative.logs import Log
-from conquire.qualitative.model import QualitativeModel
 
 
-def fit(*examples: Any, problem: Any = None, **options: Any) -> Fit:
-    """Fit a model to `Examples`, arrays or data frames of solutions, or `Log`s. The keywords are those of `Options`."""
-    sets = [_suited(given, problem) for given in examples]
-    if all(isinstance(given, Examples) for given in sets):
-        return fit_examples(sets, problem, Options(**options))
-    if not all(isinstance(given, Log) for given in sets):
+def fit(
+    *examples: ExampleSet | ArrayLike,
+    problem: Model | None = None,
+    algorithm: str = Options.algorithm,
+    error_rate: float = Options.error_rate,
+    cutoff: float = Options.cutoff,
+    time_limit: float = Options.time_limit,
+    seed: int = Options.seed,
+) -> Fit[Model]:
+    """Fit a model to examples. Its new rules are marked as presumed, so that `learn` puts them to the test.
+
+    Args:
+        examples: `Examples`, arrays or data frames of solutions, or `Log`s.
+        problem: The variables, language and known constraints. By default, those that the examples show.
+        algorithm: `conquire`, `modelseeker`, `conacq1`, `classacq`, `tree` or `network`.
+        error_rate: The share of labels that may be wrong.
+        cutoff: Half the seconds that `conacq1` spends on proofs.
+        time_limit: Seconds for weighing rules.
+        seed: Of the random choices.
+    """
+    options = Options(algorithm=algorithm, error_rate=error_rate, cutoff=cutoff, time_limit=time_limit, seed=seed)
+    sets = list(map(as_example_set, examples))
+    assignments, logs = (
+        [own for own in sets if isinstance(own, Examples)],
+        [own for own in sets if isinstance(own, Log)],
+    )
+    if assignments and logs:
         raise InputError("logs and assignments cannot be fitted together")
-    cases = {
-        f"{case} ({k})" if k > 1 else case: spans for k, log in enumerate(sets, 1) for case, spans in log.cases.items()
-    }
-    return logs.fit_log(Log(cases), problem)
+    return fit_logs(logs, problem) if logs else fit_examples(assignments, problem, options)
 
 
-def classify(model: Any, examples: Any) -> list[list[Any]]:
+def classify(model: Model, examples: ExampleSet | ArrayLike) -> list[list[Constraint]]:
     """For each example, the constraints that it breaks: none if the model accepts it."""
-    examples = _suited(examples, model)
-    return logs.classify(model, examples) if isinstance(examples, Log) else model.classify(examples)
-
-
-def with_examples(problem: Any, examples: Any) -> Any:
-    """The problem, from which a learner asks only what the examples leave open."""
-    examples = _suited(examples, problem)
-    return logs.with_log(problem, examples) if isinstance(examples, Log) else problem.with_examples(examples)
-
-
-def _suited(examples: Any, model: Any) -> Any:
-    examples = examples if isinstance(examples, Examples | Log) else Examples.of(examples)
-    if model is not None and not isinstance(model, QualitativeModel if isinstance(examples, Log) else FiniteModel):
-        raise InputError(
-            "a network of intervals goes with a log (case, task, start, end), and variables with assignments"
-        )
-    return examples
+    return [[breach.constraint for breach in breaches] for breaches in model.breaches(as_example_set(examples))]

@@ -53,8 +53,37 @@ def test_the_same_command_carries_on(learn, folder, how, code, message):
     assert_carries_on(learn, folder, repeats=how == "silent")
 
 
+@pytest.mark.parametrize("how", ["exit", "INT"])
+def test_answers_are_saved_without_an_interview_file_and_replayed_only_on_request(learn, folder, how):
+    def run(*words):
+        return subprocess.run([sys.executable, "-m", *words], capture_output=True, text=True)
+
+    oracle = [sys.executable, str(Path(__file__).with_name("oracle_program.py")), "target.json", "log"]
+    failed = run("conquire", "learn", "problem.json", "--oracle-cmd", shlex.join([*oracle, "5", how]))
+    command = shlex.split(next(line for line in failed.stderr.splitlines() if line.startswith("  conquire learn")))
+    assert command[-2:] == ["--interview", "problem.saved-1.interview"]
+    assert len(conquire.open_interview(command[-1]).answers) == 5
+    fresh = run("conquire", "learn", "problem.json", "--oracle-cmd", shlex.join(oracle), "--max-questions", "1")
+    assert "after 1 question" in fresh.stdout
+    assert "after 6 questions" in run(*command, "--max-questions", "1").stdout
+
+
+@pytest.mark.parametrize("output", [(), ("-o", "tasks.model.json"), ("-o", "rules.csv")])
+def test_an_unfinished_model_does_not_replace_a_finished_one(cli, folder, output):
+    (folder / "tasks.txt").write_text("a\nb\n")
+    command, path = (
+        ("learn", "tasks.txt", "--calculus", "point", *output),
+        folder / (output or ["tasks.model.json"])[-1],
+    )
+    assert cli(*command, "--algorithm", "geqca1", typed="y\nq\n").code == 4
+    assert cli(*command, "--algorithm", "geqca1", typed="n\nn\n\n").code == 0
+    before, second = path.read_bytes(), cli(*command, "--interview", "second", "--json", typed="q\n")
+    assert path.read_bytes() == before and conquire.load(path).constraints and not conquire.load(path).unfinished
+    assert ".unfinished." in second.json["output"] and conquire.load(second.json["output"]).unfinished
+
+
 def test_a_full_disk(learn, folder):
-    run = learn(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000)))
+    run = learn(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4_000, 4_000)))
     assert run.returncode == 1 and "i.db: cannot save" in run.stderr and not (folder / "model.json").exists()
     assert_carries_on(learn, folder, repeats=1)
 

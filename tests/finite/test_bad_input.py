@@ -9,8 +9,8 @@ import pytest
 
 import conquire
 from conquire import FiniteModel, InputError, array
-from conquire.finite.relation import relation
-from conquire.formats.finite import programs
+from conquire.finite.language.relation import relation
+from conquire.formats import finite_programs as programs
 
 CELL = {"low": 1, "high": 3}
 FILES = {

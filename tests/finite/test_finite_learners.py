@@ -1,19 +1,20 @@
 import cpmpy as cp
 import pytest
 from brute import same_solutions
+from brute.finite import is_true, solutions
 from hypothesis import given, settings
-from plain import is_true, solutions, targets
+from strategies import targets
 
 import conquire
 from conquire import Because, FiniteModel, InputError, Interview, array, classic
 from conquire.finite.learners import ALGORITHMS
 
-SETTINGS = [{"algorithm": name, "questions": level} for name, (level, _) in ALGORITHMS.items() if name != "matchmaker"]
+SETTINGS = [{"algorithm": name, "questions": own.levels[0]} for name, own in ALGORITHMS.items() if name != "matchmaker"]
 SETTINGS += [{"questions": level} for level in ("basic", "yes-no", "checklist")]
 
 
 def learn(target, oracle=None, **options):
-    return conquire.learn(target.without_constraints(), oracle or target.oracle(), **options)
+    return conquire.learn(target.without_constraints(), oracle or target.oracle(), trials=10, **options)
 
 
 def plain_oracle(target, level):
@@ -123,7 +124,7 @@ def test_cpmpy_variables_in_and_a_cpmpy_model_out():
 
 
 def test_people_see_names_in_a_grid():
-    question = classic("rostering", 2).question(
+    question = Interview(classic("rostering", 2)).question(
         {"kind": "membership", "assignment": {"nurse[0,0,0]": 1, "nurse[1,2,1]": 3}}
     )
     assert question.text == "Is it allowed to have nurse[0,0,0] = Ada and nurse[1,2,1] = Cleo?"

@@ -5,8 +5,9 @@ import numpy as np
 import openpyxl
 import pytest
 import samples
+from brute.finite import assignments, solutions
 from hypothesis import given, settings
-from plain import assignments, solutions, targets
+from strategies import targets
 
 import conquire
 from conquire import Examples, FiniteModel, InputError, array, classic
@@ -126,16 +127,15 @@ def test_empirical_models_are_marked_and_solvable(folder, rng, algorithm):
 
 def test_examples_spare_questions(rng):
     target = classic("sudoku")
-    result = conquire.learn(
-        conquire.with_examples(target.without_constraints(), samples.sudokus(20, rng)), target.oracle()
-    )
+    result = conquire.learn(target.without_constraints(), target.oracle(), examples=samples.sudokus(20, rng))
     assert result.questions <= 15 and set(result.model.constraints) == set(target.constraints)
 
 
 def test_a_checker_and_some_solutions_suffice():
     target = classic("latin", 3)
-    problem = conquire.with_examples(target.without_constraints(), np.array(sorted(solutions(target))[:2]))
-    result = conquire.learn(problem, target.oracle(), questions="complete")
+    result = conquire.learn(
+        target.without_constraints(), target.oracle(), examples=sorted(solutions(target))[:2], questions="complete"
+    )
     assert result.status == "converged" and solutions(result.model) == solutions(target)
 
 

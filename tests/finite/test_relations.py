@@ -9,16 +9,17 @@ from pathlib import Path
 import cpmpy as cp
 import numpy as np
 import pytest
+from brute.finite import assignments, is_true, solutions
 from hypothesis import given
 from hypothesis import strategies as st
-from plain import assignments, is_true, solutions, targets
+from strategies import targets
 
 import conquire
 from conquire import FiniteModel, InputError, array
 from conquire.finite.bias import Bias, variants_of
-from conquire.finite.catalogue import CATALOGUE
-from conquire.finite.problems import PROBLEMS
-from conquire.finite.relation import relation
+from conquire.finite.classics import PROBLEMS
+from conquire.finite.language.catalogue import CATALOGUE
+from conquire.finite.language.relation import relation
 
 SHAPES = [
     "{} + {}",

@@ -4,9 +4,13 @@ from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
+from brute import same_solutions
+from brute.finite import follows
 
 import conquire
 from conquire import FiniteModel, array, classic
+from conquire.finite.language.groupings import Slices, Whole
+from conquire.finite.language.rules import Rule
 
 NURSES = ["Ada", "Ben", "Cy", "Dev", "Eve", "Fay", "Gus", "Hal"]
 
@@ -34,19 +38,17 @@ def rosters(count):
 
 
 def test_one_roster_and_a_checker_suffice(target):
-    problem = conquire.with_examples(target.without_constraints(), rosters(1))
-    result = conquire.learn(problem, target.oracle(), questions="complete")
+    result = conquire.learn(target.without_constraints(), target.oracle(), examples=rosters(1), questions="complete")
     assert result.status == "converged" and result.questions < 300
-    assert target.difference(result.model) is None and result.model.difference(target) is None
+    assert same_solutions(result.model, target)
 
 
 def test_a_proof_out_of_reach_is_given_up_and_the_likely_rules_are_named(monkeypatch):
     monkeypatch.setattr("conquire.finite.learners.complete.FRUITLESS_LIMIT", 10)
     target, square = classic("latin", 5), (np.arange(5) + np.arange(5)[:, None]) % 5 + 1
-    problem = conquire.with_examples(target.without_constraints(), square[None])
-    result = conquire.learn(problem, target.oracle(), questions="complete")
+    result = conquire.learn(target.without_constraints(), target.oracle(), examples=square[None], questions="complete")
     assert result.status == "incomplete" and "every row of grid are all different" in result.reason
-    assert target.difference(result.model) is None
+    assert all(follows(constraint, target) for constraint in result.model.constraints)
 
 
 def test_ten_rosters_show_the_rest_after_a_night(target):
@@ -57,7 +59,7 @@ def test_ten_rosters_show_the_rest_after_a_night(target):
 
 def test_named_values_keep_their_meaning_at_another_size(folder):
     model = FiniteModel(array("x", (2, 2), values=["Early", "Late", "Night"]))
-    model.rules = [conquire.finite.rules.Rule("x", "every row", "count(x, 3) <= 1")]
+    model.rules = [Rule("x", Slices(0), "count(x, 3) <= 1")]
     (folder / "e.csv").write_text("x[0,0];x[0,1];x[0,2]\nNight;Night;Late\nOff;Off;Night\n")
     assert [bool(broken) for broken in conquire.classify(model, conquire.load_examples("e.csv"))] == [True, False]
 
@@ -79,4 +81,4 @@ def test_a_bound_may_grow_with_the_index():
 def test_the_plainest_of_equivalent_rules_is_stated():
     series = [p for p in permutations(range(8)) if len(set(abs(np.diff(p)))) == 7]
     rules = conquire.fit(np.array(series[::2])).model.rules
-    assert {rule.pattern for rule in rules} == {"the whole"}
+    assert {rule.grouping for rule in rules} == {Whole()}

@@ -10,7 +10,8 @@ import pytest
 from test_plans import SM, TABLE, XER
 
 import conquire
-from conquire import InputError, formats
+from conquire import InputError
+from conquire.formats.writers import render
 
 ROUNDS = 200
 TEXTS = {
@@ -52,20 +53,20 @@ def survives(path, inputs):
     for data in inputs:
         path.write_bytes(data)  # After a failure, the file is the input to blame.
         with suppress(InputError):
-            for model in formats.load_all(path, project="Shed"):
-                formats.render(model, "json")
+            for model in conquire.load_all(path, project="Shed"):
+                render(model, "json")
 
 
 def exported(folder, to):
     (folder / "seed.csv").write_text(TABLE)
-    return formats.render(conquire.load("seed.csv"), to)
+    return render(conquire.load("seed.csv"), to)
 
 
 @pytest.mark.parametrize("name", [*TEXTS, "a.xml"])
 def test_text(folder, name):
     seed, rng = TEXTS[name].encode() if name in TEXTS else exported(folder, "xml"), random.Random(name)
     (folder / name).write_bytes(seed)
-    assert list(formats.load_all(name, project="Shed"))
+    assert list(conquire.load_all(name, project="Shed"))
     survives(folder / name, (mutated(seed, rng) for _ in range(ROUNDS)))
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import conquire
 from conquire import InputError, QualitativeModel, random_network
+from conquire.formats.native.models import document_of
 
 NAMES = ['=cmd|"/c" <b>&amp;', "no", "1.10", "工程 $x^$ \\N", "-a, b; c"]
 AWKWARD = QualitativeModel("allen", NAMES, [(NAMES[0], NAMES[3], "p m"), (NAMES[1], NAMES[4], "eq")])
@@ -31,7 +32,7 @@ def test_a_csp_file_keeps_its_calculus(folder, calculus):
 @pytest.mark.parametrize("suffix", ["json", "yaml", "csv", "xlsx"])
 def test_names_stay_text(folder, suffix):
     conquire.save(AWKWARD, f"m.{suffix}")
-    assert conquire.load(f"m.{suffix}").to_json() == AWKWARD.to_json()
+    assert document_of(conquire.load(f"m.{suffix}")) == document_of(AWKWARD)
     if suffix == "csv":
         assert not any(line.lstrip('"').startswith(("=", "-")) for line in (folder / "m.csv").read_text().splitlines())
 
@@ -116,7 +117,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{k + 1}: &a{k + 1} [*a{k}, *a{k}, *a{k}]\
         ("a.json", '{"entities": ["a", "a"]}', "duplicate name 'a'"),
         ("a.json", '{"entities": ["a\\u001b"]}', "printable"),
         ("a.json", '{"entities": [], "entities": []}', "given twice"),
-        ("a.json", '{"version": 2}', "upgrade"),
+        ("a.json", '{"version": 3}', "upgrade"),
         ("a.json", '{\n"entities": [', "line 2, column 14"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.yaml", "[" * 100_000, "line 1: n"),
@@ -139,12 +140,3 @@ def test_bad_files_name_the_place_and_cause(folder, name, text, message):
     with pytest.raises(InputError) as error:
         conquire.load(name)
     assert str(error.value).startswith(f"{name}: ") and message in str(error.value)
-
-
-@pytest.mark.parametrize("suffix", ["csp", "target", "csv", "xlsx"])
-def test_a_format_that_cannot_say_unfinished_says_so(folder, suffix):
-    target = random_network("allen", 5, 2, 3, seed=1)
-    unfinished = conquire.learn(target.without_constraints(), target.oracle(), max_questions=8).model
-    with pytest.warns(conquire.LossWarning, match="unfinished"):
-        conquire.save(unfinished, f"part.{suffix}")
-    assert not conquire.learn(unfinished, target.oracle()).model.has_open_constraints

@@ -6,8 +6,10 @@ from brute import same_solutions
 from openpyxl import Workbook
 
 import conquire
-from conquire import InputError, Link, LossWarning, Plan, Project, Task, formats
+from conquire import InputError, Link, LossWarning, Plan, Project, Task
+from conquire.formats.native.models import document_of
 from conquire.formats.plans import cells
+from conquire.formats.writers import render
 
 TABLE = """ID,Active,Task Mode,Name,Duration,Start,Finish,Predecessors,Outline Level,Notes,Crew (capacity 2)
 0,Yes,Auto,House,9 days,,,,0,,
@@ -57,7 +59,7 @@ def test_ms_projects_table(folder):
     ],
 )
 def test_tables_as_people_save_them(folder, change):
-    assert read(folder, change(TABLE)).to_json() == read(folder, TABLE).to_json()
+    assert document_of(read(folder, change(TABLE))) == document_of(read(folder, TABLE))
 
 
 @pytest.mark.parametrize(
@@ -120,8 +122,8 @@ def test_plans_survive_export(folder, suffix):
     conquire.save(project, f"out.{suffix}")
     again = conquire.load(f"out.{suffix}")
     assert same_solutions(again, project) and again.plan.links == project.plan.links
-    assert [again.to_json()[key] for key in ("tasks", "resources")] == [
-        project.to_json()[key] for key in ("tasks", "resources")
+    assert [document_of(again)[key] for key in ("tasks", "resources")] == [
+        document_of(project)[key] for key in ("tasks", "resources")
     ]
 
 
@@ -149,9 +151,7 @@ def test_links_in_xml(folder, kind, lag, unit, expected):
 
 def test_pictures_of_a_plan_speak_of_phases_and_order(folder):
     project = read(folder, "Name,Duration,Phase,After\na,1,Ground,\nb,2,Shell,a\nc,3,Ground,b\nd,4,Shell,\n")
-    gantt, matrix = (
-        re.findall(r">([^<>]+)</text>", formats.render(project, to).decode()) for to in ("gantt", "matrix")
-    )
+    gantt, matrix = (re.findall(r">([^<>]+)</text>", render(project, to).decode()) for to in ("gantt", "matrix"))
     assert [text for text in gantt if text.isalpha()] == ["a", "c", "d", "b", "Ground", "Shell"]
     assert [text for text in matrix if len(text) > 1] == [
         "The row must…",

@@ -5,6 +5,7 @@ from brute import same_solutions
 
 import conquire
 from conquire import Because, InputError, Interview, QualitativeModel, classic, random_network
+from conquire.qualitative.family import QualitativeFamily
 
 PAIR = QualitativeModel("point", "ab")
 CHAIN = QualitativeModel("point", "abc", [(x, y, "<") for x, y in ("ab", "bc", "ac")])
@@ -60,7 +61,7 @@ def test_wrong_reasons_are_found_out(level, reasons, error_rate):
 def test_a_clash_that_nobody_stands_by_is_no_collapse(error_rate):
     interview = Interview(problem := CHAIN.without_constraints(), error_rate=error_rate)
     for constraint in CYCLE:
-        interview.tell(*problem.reason(constraint))
+        interview.tell(*QualitativeFamily(problem).reason(constraint))
     assert interview.run(lambda question: None).status == "incomplete" and interview.finished
 
 
@@ -98,7 +99,7 @@ def test_undoing_a_correction_restores_the_answer():
 
 def stuck(knowledge):
     while True:
-        yield knowledge.problem.reason(("a", "b", "<"))[0]
+        yield QualitativeFamily(knowledge.problem).reason(("a", "b", "<"))[0]
 
 
 @pytest.mark.parametrize(("algorithm", "cause"), [(f"{__name__}:stuck", "keeps asking"), ("builtins:id", "generator")])

@@ -2,7 +2,7 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from brute import ALLEN, allen_scenarios
+from brute.networks import ALLEN, allen_scenarios
 
 from conquire import InputError
 from conquire.qualitative.calculi import CALCULI, calculus_named

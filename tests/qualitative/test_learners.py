@@ -3,19 +3,23 @@ from itertools import combinations, count
 
 import numpy as np
 import pytest
-from brute import networks, same_solutions, solutions
+from brute import same_solutions
+from brute.networks import solutions
 from hypothesis import given
 from hypothesis import strategies as st
+from strategies import networks
 
 import conquire
 from conquire import Interview, QualitativeModel, random_network
+from conquire.formats.native.models import document_of
+from conquire.qualitative.acquisition.knowledge import QualitativeKnowledge
 from conquire.qualitative.learners.heuristics import HEURISTICS, path_lex
 
 SETTINGS = [
     *({"algorithm": name, "heuristic": order} for name in ("geqca1", "geqca2") for order in HEURISTICS),
     {"algorithm": "lqcn"},
     *({"questions": level} for level in ("basic", "yes-no", "checklist")),
-    {"plain": True},
+    {"person": True},
 ]
 SECTION_3_4 = QualitativeModel(
     "allen", "1234", [("1", "2", "o"), ("1", "3", "p m o"), ("2", "3", "o fi"), ("2", "4", "p m"), ("3", "4", "m")]
@@ -105,7 +109,7 @@ def test_a_clash_is_a_minimal_set_of_answers(seed):
     result = learn(target)
 
     def collapses(answers):
-        knowledge = target.without_constraints().knowledge(Interview(target).options)
+        knowledge = QualitativeKnowledge(target.without_constraints(), Interview(target).options)
         for answer in answers:
             knowledge.absorb(answer.question, answer.value)
         return not knowledge.propagate()
@@ -158,7 +162,7 @@ def test_dont_know_leaves_only_that_open(options):
     interview = Interview(target.without_constraints(), **options)
     result = interview.run(unsure)
     assert result.status == "incomplete" and result.unknown
-    assert [{entry["x"], entry["y"]} for entry in result.model.to_json()["open"]] == [{"6", "7"}]
+    assert [{entry["x"], entry["y"]} for entry in document_of(result.model)["open"]] == [{"6", "7"}]
     assert len({answer.question for answer in interview.answers}) == len(interview.answers)
 
 

@@ -1,11 +1,12 @@
 from dataclasses import replace
 from itertools import combinations
 
-import brute
 import pytest
-from brute import networks, solutions
+from brute import networks as brute
+from brute.networks import solutions
 from hypothesis import given
 from hypothesis import strategies as st
+from strategies import networks
 
 from conquire import QualitativeModel, random_network
 from conquire.qualitative.calculi import calculus_named

@@ -2,93 +2,23 @@ import re
 import shutil
 import subprocess
 import sys
-from fractions import Fraction
-from itertools import combinations, pairwise, product
+from itertools import pairwise, product
 
 import pytest
-from brute import ALLEN, allen_relation, same_solutions
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from brute import plans, same_solutions
 
 import conquire
 from conquire import InputError, Interview, Link, Plan, Project, Task
-
-
-def relation(x, y):
-    """With milestones: one on an end of a task meets it."""
-    (a, b), (c, d) = x, y
-    if (a == b or c == d) and (b == c or d == a):
-        return "eq" if x == y else "m" if b == c else "mi"
-    return allen_relation(x, y)
-
-
-def is_schedule(project, starts):
-    plan = project.plan
-    spans = {task.name: (start, start + task.duration) for task, start in zip(plan.tasks, starts)}
-
-    def load(resource, time):
-        return sum(t.demands.get(resource, 0) for t in plan.tasks if spans[t.name][0] <= time < spans[t.name][1])
-
-    return (
-        all(start >= task.release for task, start in zip(plan.tasks, starts))
-        and all(end <= plan.deadline for _, end in spans.values())
-        and all(spans[y][kind[1] == "F"] >= spans[x][kind[0] == "F"] + lag for x, y, kind, lag in plan.links)
-        and all(load(name, time) <= capacity for name, capacity in plan.resources.items() for time in starts)
-        and all(relation(spans[x], spans[y]) in project.relations(x, y) for x, y in combinations(spans, 2))
-    )
+from conquire.formats.native.models import document_of
 
 
 def schedules(project):
-    """Quarters show every relation among three tasks."""
-    step = 1 if project.plan.grid else 0.25
-    times = (
-        [k * step for k in range(int((project.plan.deadline - task.duration) / step) + 1)]
-        for task in project.plan.tasks
-    )
-    return {starts for starts in product(*times) if is_schedule(project, starts)}
+    return set(map(tuple, plans.schedules(document_of(project), 4).tolist()))
 
 
-@st.composite
-def projects(draw):
-    grid = draw(st.sampled_from([None, 1]))
-    names = "abcd" if grid else "abc"
-    small = st.integers(0, 2)
-    tasks = [Task(name, draw(small), {"crew": draw(small)}, release=draw(small) // 2) for name in names]
-    pairs = st.permutations(names).map(lambda order: order[:2])
-    labels = st.integers(1, 8191).map(lambda bits: [r for k, r in enumerate(ALLEN) if bits >> k & 1])
-    constraints = [(x, y, label) for (x, y), label in draw(st.lists(st.tuples(pairs, labels), max_size=2))]
-    links = [
-        Link(x, y, kind)
-        for (x, y), kind in draw(st.lists(st.tuples(pairs, st.sampled_from(["FS", "SS", "FF", "SF"])), max_size=2))
-    ]
-    return Project(
-        Plan(tasks, {"crew": draw(st.integers(2, 3))}, links, deadline=draw(st.integers(3, 4)), grid=grid), constraints
-    )
-
-
-@pytest.mark.parametrize(
-    "options",
-    [{"algorithm": "geqca1"}, {"algorithm": "geqca2"}, {}, {"questions": "basic"}, {"questions": "checklist"}],
-    ids=str,
-)
-@settings(max_examples=25)
-@given(projects())
-def test_pruning_is_sound(options, target):
-    result, expected = conquire.learn(target.without_constraints(), target.oracle(), **options), schedules(target)
-    assert result.status == ("converged" if expected else "collapsed")
-    assert not expected or schedules(result.model) == expected
-
-
-@given(projects())
-def test_the_shortest_schedule(project):
-    found, expected = project.solve(), schedules(project)
-    assert found.status == ("optimal" if expected else "unsatisfiable")
-    if expected:
-        assert is_schedule(project, [Fraction(str(start)) for start, _ in found.solution.values()])
-        shortest = min(
-            max(start + task.duration for task, start in zip(project.plan.tasks, starts)) for starts in expected
-        )
-        assert int(shortest) <= found.details["makespan"] <= shortest
+def relations_of(project):
+    """With the relations made of its links as constraints, so that those are tested too."""
+    return Project(project.plan, project.constraints)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +29,7 @@ def test_links_mean_what_planners_mean(kind, lag, x, y):
     expected = {
         (a, b) for a in range(5 - x) for b in range(5 - y) if b + y * (kind[1] == "F") >= a + x * (kind[0] == "F") + lag
     }
-    assert schedules(project) == expected
+    assert schedules(relations_of(project)) == expected
     links, others = project.as_links()
     assert not others and schedules(Project(Plan(project.plan.tasks, links=links, deadline=4, grid=1))) == expected
 

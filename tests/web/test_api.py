@@ -40,7 +40,9 @@ def test_a_whole_interview_and_every_export(site, name):
     target, base = example(name), site.start(example=name, questions="yes-no")
     oracle, state = target.oracle(), site(f"{base}/question").json
     while question := state["question"]:
-        state = site(f"{base}/answers", {"question": question, "answer": oracle(target.question(question))}).json
+        state = site(
+            f"{base}/answers", {"question": question, "answer": oracle(conquire.Interview(target).question(question))}
+        ).json
     result = site(f"{base}/result").json
     assert state["finished"] and result["status"] == "converged"
     assert site(f"{base}/why", {"constraint": result["rules"][0]["constraint"]}).json["answers"]
@@ -139,3 +141,24 @@ def test_notebooks_show_names_as_text():
     page = conquire.learn(model.without_constraints(), model.oracle())._repr_html_()
     assert "“&lt;b&gt;” must" in page and "data:image/svg+xml" in page
     assert "<table>" in example("sudoku")._repr_html_()
+
+
+@pytest.mark.parametrize("level", ["yes-no", "checklist"])
+def test_a_relation_in_any_spelling_is_asked_once(site, level):
+    problem = {"variables": [{"name": "x", "shape": [2, 2], "lb": 1, "ub": 2}], "language": ["a!=b", "(a)<b"]}
+    base, asked = site.start(problem=problem, questions=level), []
+    state = site(f"{base}/question").json
+    while (question := state["question"]) and len(asked) < 60:
+        asked.append(question["id"])
+        lines = [line["kind"] == "membership" for line in question.get("questions", [question])]
+        state = site(f"{base}/answers", {"question": question, "answer": lines if len(lines) > 1 else lines[0]}).json
+    assert len(set(asked)) == len(asked) and site(f"{base}/result").json["status"] == "converged"
+
+
+def test_the_browser_and_the_terminal_take_turns(site, cli):
+    base = site.start(names="a\nb", calculus="point", questions="yes-no")
+    journal, first = next(site.store.folder.glob("*.interview")), site(f"{base}/question").json["question"]
+    assert cli("learn", journal, "--algorithm", "geqca1", "--max-questions", 1, typed="y\n").code == 4
+    assert site(f"{base}/history").json["total"] == 1
+    site(f"{base}/answers", {"question": site(f"{base}/question").json["question"] or first, "answer": True})
+    assert "after 2 saved answers" in cli("learn", journal, typed="q\n").out

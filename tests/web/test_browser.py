@@ -84,7 +84,8 @@ class Tab:
         if not (question := self.question()):
             return False
         keys = [
-            "y" if target.oracle()(target.question(line)) else "n" for line in question.get("questions", [question])
+            "y" if target.oracle()(conquire.Interview(target).question(line)) else "n"
+            for line in question.get("questions", [question])
         ]
         self.press(*keys, *["Enter"] * ("questions" in question))
         return True

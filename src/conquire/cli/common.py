@@ -6,17 +6,23 @@ import warnings
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
 import conquire
 from conquire.errors import InputError, LossWarning
 
+if TYPE_CHECKING:
+    from conquire import Model
+    from conquire.core.model import ExampleSet
+
 UNSATISFIABLE, INCOMPLETE = 3, 4
 SHOWN_LINES = 200
 
-ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model, or any other file that conquire reads.")]
+ModelFile = Annotated[
+    Path, typer.Argument(metavar="MODEL", help="A model, or an interview, or any other file that conquire reads.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 CalculusName = Annotated[
     str | None, typer.Option("--calculus", metavar="NAME_OR_FILE", help="The calculus, where a file leaves it open.")
@@ -35,21 +41,36 @@ def announce_compilation() -> None:
     on_first_compilation(lambda: note("Compiling the reasoning kernels. This takes some seconds, once."))
 
 
-def load(path: Path, calculus: str | None, project: str | None) -> Any:
+def load(path: Path, calculus: str | None, project: str | None) -> "Model":
     announce_compilation()
-    return noted(path, conquire.load(path, calculus=calculus, project=project))
-
-
-def noted(path: Path, model: Any) -> Any:
-    if model.not_modelled:
-        note(f"{path}: not modelled: {'; '.join(model.not_modelled)}.")
+    model = conquire.load(path, calculus=calculus, project=project)
+    note_not_modelled(path, model)
     return model
 
 
-def save(model: Any, output: Path | None, to: str | None = None) -> tuple[bytes, list[str]]:
+def load_examples(path: Path, layout: str | None, problem: "Model | None") -> "ExampleSet":
+    examples = conquire.load_examples(path, layout=layout, problem=problem)
+    note_not_modelled(path, examples)
+    return examples
+
+
+def note_not_modelled(path: Path, contents: "Model | ExampleSet") -> None:
+    if contents.not_modelled:
+        note(f"{path}: not modelled: {'; '.join(contents.not_modelled)}.")
+
+
+def caveats(path: Path, model: "Model") -> dict[str, list[str]]:
+    """Say why the model may not be what its owner has in mind, and give the same for a JSON result."""
+    found = model.caveats()
+    for caveat in found:
+        note(f"{path}: {caveat}.")
+    return {"caveats": found} if found else {}
+
+
+def save(model: "Model", output: Path | None, to: str | None = None) -> tuple[bytes, list[str]]:
     """Render a model, into a file if one is named, and say what the format could not express."""
-    from conquire.formats import format_of, render
     from conquire.formats.files import write_whole
+    from conquire.formats.writers import format_of, render
 
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", LossWarning)

@@ -6,7 +6,7 @@ from typer import Argument
 
 import conquire
 from conquire.cli import common
-from conquire.cli.learn import EXIT_CODES, report
+from conquire.cli.outcome import EXIT_CODES, report
 from conquire.examples import EXAMPLES, example
 
 SHOWN_QUESTIONS = 8
@@ -25,7 +25,7 @@ def demo(
     expert, problem = target.oracle(), target.without_constraints()
     say = common.note if as_json else print
     say(f"A simulated expert knows the rules of the example “{name}”. conquire knows none, and asks:\n")
-    interview = conquire.Interview(problem, plain=True)
+    interview = conquire.Interview(problem, questions="yes-no", person=True)
     while question := interview.ask():
         interview.tell(question, expert(question))
         if question.id <= SHOWN_QUESTIONS:

@@ -2,13 +2,16 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 import conquire
 from conquire.cli import common
-from conquire.errors import InputError
+from conquire.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from conquire import Model
 
 FORMS = ("stated", "reduced", "closure", "minimal")
 
@@ -29,10 +32,12 @@ def export(
     if to is None and output is None:
         raise InputError("say what to write: --to FORMAT, or -o FILE")
     common.check_output(output, model_file)
-    write(_in_form(common.load(model_file, calculus, project), form, time_limit), to, output, as_json)
+    model = common.load(model_file, calculus, project)
+    common.caveats(model_file, model)
+    write(_in_form(model, form, time_limit), to, output, as_json)
 
 
-def write(model: Any, to: str | None, output: Path | None, as_json: bool = False) -> None:
+def write(model: "Model", to: str | None, output: Path | None, as_json: bool = False) -> None:
     content, losses = common.save(model, output, to)
     if output:
         common.finish(as_json, {"output": str(output), "not_expressed": losses}, [])
@@ -43,12 +48,10 @@ def write(model: Any, to: str | None, output: Path | None, as_json: bool = False
     sys.stdout.buffer.write(content)
 
 
-def _in_form(model: Any, form: str, time_limit: float) -> Any:
-    if form not in FORMS or not (form == "stated" or hasattr(model, form)):
-        raise InputError(f"this model has no form {form!r}; networks have {', '.join(FORMS)}")
+def _in_form(model: "Model", form: str, time_limit: float) -> "Model":
+    if form not in FORMS:
+        raise unknown("form", form, FORMS)
     try:
-        if form == "closure":
-            return model.closure() or model.minimal()
-        return model if form == "stated" else getattr(model, form)(time_limit)
+        return model if form == "stated" else model.in_form(form, time_limit)
     except TimeoutError:
         raise conquire.ConquireError(f"the {form} network was not found within {time_limit:g} s") from None

@@ -1,9 +1,8 @@
 """`conquire fit` and `conquire classify`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -12,7 +11,7 @@ from conquire.cli import common
 from conquire.errors import located
 
 if TYPE_CHECKING:
-    from conquire.interview.fit import Fit
+    from conquire import Fit, Model
 
 Layout = Annotated[str | None, Option(metavar="rows|grid", help="Whether a row or a whole sheet is one example.")]
 SHOWN_BREACHES = 20
@@ -41,12 +40,9 @@ def fit(
     common.check_output(output, problem_file, *files)
     common.announce_compilation()
     problem = common.load(problem_file, None, None) if problem_file else None
-    sets = [load_examples(path, layout, problem) for path in files]
+    sets = [common.load_examples(path, layout, problem) for path in files]
     if len(files) > 1:
-        sets = [
-            replace(s, places=[f"{path}: {place}" for place in s.places]) if hasattr(s, "places") else s
-            for path, s in zip(files, sets)
-        ]
+        sets = [examples.from_file(str(path)) for path, examples in zip(files, sets)]
     fitted = conquire.fit(
         *sets, problem=problem, algorithm=algorithm, error_rate=error_rate, time_limit=time_limit, seed=seed
     )
@@ -63,39 +59,21 @@ def classify(
 ) -> None:
     """Which examples does the model accept, and what do the others break?"""
     model = common.load(model_file, None, None)
-    examples = load_examples(file, layout, model)
-    if isinstance(examples, conquire.Examples):
-        if examples.stated_bounds or (examples.labels < 0).any():  # A file with tests is about those.
-            examples = examples.only(examples.labels < 0)
-        places = [examples.place(row) for row in range(len(examples.values))]
-    else:
-        places = [f"case {case}" for case in examples.cases]
+    examples, caveats = common.load_examples(file, layout, model).to_judge(), common.caveats(model_file, model)
     with located(file):
-        broken = conquire.classify(model, examples)
-    speaker = (
-        conquire.FiniteModel(examples.variables)
-        if getattr(model, "rules", None) and len(examples.variables) != len(model.variables)
-        else model
-    )
+        broken = model.breaches(examples)
     document = {
         "accepted": [not own for own in broken],
-        "broken": [[c.to_json() for c in own[:SHOWN_BREACHES]] for own in broken],
+        "broken": [[breach.constraint.to_json() for breach in own[:SHOWN_BREACHES]] for own in broken],
     }
     lines = (
-        f"{place}: breaks {speaker.sentence(own[0])}" + f" (and {len(own) - 1} more)" * (len(own) > 1)
-        if own
-        else f"{place}: accepted"
-        for place, own in zip(places, broken)
+        f"{title}: breaks {own[0]}" + f" (and {len(own) - 1} more)" * (len(own) > 1) if own else f"{title}: accepted"
+        for title, own in zip(examples.titles(), broken)
     )
-    common.finish(as_json, document, lines)
+    common.finish(as_json, document | caveats, lines)
 
 
-def load_examples(path: Path, layout: str | None, problem: Any) -> Any:
-    examples = conquire.load_examples(path, layout=layout, problem=problem)
-    return common.noted(path, examples) if isinstance(examples, conquire.Log) else examples
-
-
-def _report(fitted: "Fit") -> Iterator[str]:
+def _report(fitted: "Fit[Model]") -> Iterator[str]:
     yield f"{fitted.status.capitalize()}" + (f": {fitted.reason}." if fitted.reason else ".")
     for support, in_model in dict.fromkeys((finding.support, finding.in_model) for finding in fitted.findings):
         yield f"{support.capitalize()}{'' if in_model else ', and left out of the model'}:"

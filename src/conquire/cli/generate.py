@@ -24,14 +24,15 @@ def generate(
     output: common.Output = None,
 ) -> None:
     """Make a random network A(n, d, l), satisfiable unless told otherwise; or a classic problem."""
+    from conquire.formats.writers import format_of
+
     if kind.lower() in CLASSICS.split(", "):
         return write(conquire.classic(kind.lower(), size, seed), to, output)
     if unsat and uniform:
         raise InputError("give --unsat or --uniform, not both")
     degree = size // 2 if degree is None else degree
     satisfiable = None if uniform else not unsat
-    write(
-        conquire.random_network(conquire.load_calculus(kind), size, degree, label_size, satisfiable, seed),
-        to,
-        output,
-    )
+    network = conquire.random_network(conquire.load_calculus(kind), size, degree, label_size, satisfiable, seed)
+    if format_of(network, output or "", to) == "target":  # It lists the free pairs too, which are as final as any.
+        network = network.with_labels(network.labels, network.labels)
+    write(network, to, output)

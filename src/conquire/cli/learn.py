@@ -1,27 +1,31 @@
 """`conquire learn`."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import conquire
-from conquire.cli import common
-from conquire.cli.fit import load_examples
+from conquire.cli import common, outcome
+from conquire.core.options import level_named
 from conquire.errors import InputError, located
-from conquire.interview.names import counted
 
 if TYPE_CHECKING:
-    from conquire.interview.result import Result
+    from conquire import Interview, Model
+    from conquire.core.questions import Oracle
 
-EXIT_CODES = {"converged": 0, "collapsed": common.UNSATISFIABLE, "incomplete": common.INCOMPLETE}
+SUFFIX = ".interview"
 
 
 def learn(
     problem_file: Annotated[
-        Path | None, Argument(metavar="PROBLEM", help="What to learn about. With --target it may be left out.")
+        Path | None,
+        Argument(metavar="PROBLEM", help="What to learn about, or an interview. With --target it may be left out."),
     ] = None,
     oracle_cmd: Annotated[str | None, Option(metavar="CMD", help="Ask this program, in JSON lines.")] = None,
     target: Annotated[Path | None, Option(metavar="FILE", help="Ask this hidden model.")] = None,
@@ -38,16 +42,27 @@ def learn(
     oracle_timeout: Annotated[float, Option(min=0, metavar="SECONDS", help="Time for a program's reply.")] = 60.0,
     workers: Annotated[int, Option(min=1, metavar="N", help="Run this many copies of the program at once.")] = 1,
     scheduler: common.Scheduler = None,
-    max_questions: Annotated[int | None, Option(min=0, metavar="N", help="Stop this run after N questions.")] = None,
+    max_questions: Annotated[
+        int | None, Option(min=0, metavar="N", help="Stop this run after N questions and trials.")
+    ] = None,
+    trials: Annotated[
+        int | None,
+        Option(min=0, metavar="N", help="Test a finite-domain model on N assignments. Default: 400; 5 for a person."),
+    ] = None,
     seed: common.Seed = 0,
     interview_file: Annotated[
         Path | None,
         Option("--interview", metavar="FILE", help="Where answers are kept. A person's default: PROBLEM.interview."),
     ] = None,
-    examples: Annotated[
-        Path | None, Option(metavar="FILE", help="Start from these, and ask what they leave open.")
+    renamed: Annotated[
+        list[str] | None, Option(metavar="OLD=NEW", help="Keep the answers about a name that has changed.")
     ] = None,
-    error_rate: Annotated[float, Option(metavar="P", help="The chance that an answer is wrong.")] = 0.0,
+    examples: Annotated[
+        Path | None, Option(metavar="FILE", help="Solutions to start from, or a log that steers the questions.")
+    ] = None,
+    error_rate: Annotated[
+        float | None, Option(metavar="P", help="The chance that an answer is wrong. Default: the interview's, or 0.")
+    ] = None,
     ignore_links: Annotated[bool, Option("--ignore-links", help="Read the problem without its constraints.")] = False,
     calculus: common.CalculusName = None,
     project: common.ProjectName = None,
@@ -55,90 +70,109 @@ def learn(
     as_json: common.AsJson = False,
 ) -> None:
     """Learn a model from a person, a program or a hidden target."""
+    from conquire.cli import terminal
     from conquire.experiments.executors import cluster
-    from conquire.formats import format_of
-    from conquire.interview.consulting import consult
+    from conquire.formats.writers import format_of
+    from conquire.interview.chronicle import stored_problem
+    from conquire.interview.families import family_of
+    from conquire.interview.journal import is_journal
+    from conquire.oracles.consulting import consult
 
     if oracle_cmd is not None and target:
         raise InputError("give --oracle-cmd or --target, not both")
-    hidden = common.load(target, calculus, project) if target else None
-    if problem_file:
-        problem = common.load(problem_file, calculus, project)
-    elif hidden:
-        problem, ignore_links = hidden, True
-    else:
+    common.announce_compilation()
+    person, hidden = oracle_cmd is None and not target, common.load(target, calculus, project) if target else None
+    named = problem_file or target
+    if named is None:
         raise InputError("name a PROBLEM file, such as a list of names, one a line")
-    problem = problem.without_constraints() if ignore_links else problem
-    if examples:
-        given = load_examples(examples, None, problem)
-        with located(examples):
-            problem = conquire.with_examples(problem, given)
-    person = oracle_cmd is None and not target
-    if person and problem_file:
-        interview_file = interview_file or problem_file.with_name(f"{problem_file.name}.interview")
-        output = output or problem_file.with_name(f"{problem_file.stem}.model.json")
+    if problem_file and not interview_file and is_journal(problem_file):
+        problem, interview_file = stored_problem(problem_file), problem_file
+    else:
+        problem = hidden if hidden and not problem_file else common.load(named, calculus, project)
+    if ignore_links or not problem_file:
+        problem = problem.without_constraints()
+    given = common.load_examples(examples, None, problem) if examples else None
+    if person:
+        interview_file = interview_file or named.with_name(f"{named.name}{SUFFIX}")
+        output = output or named.with_name(f"{Path(named.name.removesuffix(SUFFIX)).stem}.model.json")
     if output:
         format_of(problem, output)
         common.check_output(output, problem_file, target, interview_file, examples)
-    if isinstance(hidden, conquire.Project) and hidden.plan.links:
-        common.note(f"{target}: answers give the order that its lags imply, not their lengths.")
-    options: dict[str, Any] = {
-        "questions": questions or ("checklist" if person else "yes-no"),
-        "algorithm": algorithm,
-        "heuristic": heuristic,
-        "cutoff": cutoff,
-        "time_limit": time_limit,
-        "max_questions": max_questions,
-        "seed": seed,
-        "error_rate": error_rate,
-        "plain": person,
-    }
     with ExitStack() as stack:
-        oracle: Any = hidden.oracle() if hidden else None
+        oracle: Oracle | None = hidden.oracle() if hidden else None
         if oracle_cmd is not None:
-            oracle = stack.enter_context(conquire.ProgramOracle(oracle_cmd, oracle_timeout))
+            oracle = program = stack.enter_context(conquire.ProgramOracle(oracle_cmd, oracle_timeout))
             if workers == 1 and not scheduler:
-                oracle.start()
+                program.start()
         executor = stack.enter_context(cluster(scheduler)) if scheduler else None
-        interview = stack.enter_context(conquire.Interview(problem, journal=interview_file, **options))
+        if examples and given:
+            with located(examples):
+                given = family_of(problem).suited(given)
+        interview = conquire.Interview(
+            problem,
+            journal=interview_file,
+            examples=given,
+            renamed=_renames(renamed, problem.names)
+            if renamed or not person
+            else partial(terminal.is_renamed, terminal.screen(as_json)),
+            questions=level_named(questions) if questions else None,
+            algorithm=algorithm,
+            heuristic=heuristic,
+            cutoff=cutoff,
+            time_limit=time_limit,
+            max_questions=max_questions,
+            trials=trials,
+            seed=seed,
+            error_rate=error_rate,
+            person=person,
+        )
+        for line in outcome.edit_lines(interview.last_edit):
+            common.note(line)
+        stack.enter_context(_answers_kept(interview, named))
         try:
             if oracle:
                 consult(interview, oracle, workers, executor)
             else:
-                from conquire.cli.terminal import converse
-
-                converse(interview, use_stderr=as_json)
+                terminal.converse(terminal.screen(as_json), interview)
         except KeyboardInterrupt:
             interview.reload()  # The interruption may have come in the middle of an update.
+            if not interview_file and interview.answers:
+                common.note(_rescued(interview, named))
         result = interview.result()
-    if output:
-        common.save(result.model, output)
-    common.finish(as_json, result.to_json(), report(result, output, interview_file), EXIT_CODES[result.status])
+        written = outcome.save(result, output) if output else None
+    places = {"output": written, "interview": interview_file}
+    document = result.to_json() | {name: str(path) for name, path in places.items() if path}
+    document |= {"edit": interview.last_edit.to_json()} if interview.last_edit else {}
+    common.finish(as_json, document, outcome.report(result, written, interview_file), outcome.EXIT_CODES[result.status])
 
 
-def report(result: "Result", output: Path | None = None, interview_file: Path | None = None) -> Iterator[str]:
-    asked = counted(result.questions, "question")
-    if result.lines != result.questions:
-        asked = f"{counted(result.questions, 'screen')} ({counted(result.lines, 'line')})"
-    yield f"\n{result.status.capitalize()} after {asked}" + (f": {result.reason}." if result.reason else ".")
-    if result.status == "collapsed":
-        yield from common.indented(map(str, result.clash) if result.clash else result.model.check().explanation)
-    elif rules := result.model.describe():
-        yield "The rules so far:" if result.reason else "The rules, without those that follow from the others:"
-        yield from common.indented(rules)
-    if result.status == "incomplete" and result.clash:
-        yield "These cannot all hold:"
-        yield from common.indented(map(str, result.clash))
-    if result.confidence is not None:
-        yield f"Confidence that no wrong answer is behind the model: {result.confidence:.1%}"
-    if result.unknown:
-        yield "Not known:"
-        yield from common.indented(answer.question.text for answer in result.unknown)
-    figures = {**result.figures, "longest wait": f"{result.longest_wait:.3f} s"}
-    with suppress(KeyError):
-        figures["effort"] = f"{result.figures['effort']:.1%}"
-    yield ", ".join(f"{name} {value}" for name, value in figures.items())
-    if output:
-        yield f"The model is in {output}."
-    if interview_file and result.status == "incomplete":
-        yield f"Your answers are in {interview_file}. Run the same command to carry on."
+def _renames(given: Sequence[str] | None, names: Sequence[str]) -> dict[str, str]:
+    renames = {}
+    for text in given or ():
+        cuts = [k for k, letter in enumerate(text) if letter == "="]  # A name may hold one too.
+        if not cuts:
+            raise InputError(f"--renamed takes OLD=NEW, not {text!r}")
+        cut = next((k for k in cuts if text[k + 1 :].strip() in names), cuts[0])
+        renames[text[:cut].strip()] = text[cut + 1 :].strip()
+    return renames
+
+
+@contextmanager
+def _answers_kept(interview: "Interview[Model]", near: Path) -> Iterator[None]:
+    """Whatever goes wrong meanwhile, the answers end up in a file, and the user is told how to carry on."""
+    try:
+        yield
+    except Exception:
+        if interview.journal and interview.journal.exists():
+            common.note(f"The answers so far are in {interview.journal}. Run the same command to carry on.")
+        elif interview.answers:
+            common.note(_rescued(interview, near))
+        raise
+
+
+def _rescued(interview: "Interview[Model]", near: Path) -> str:
+    from conquire.interview.learning import rescue
+
+    saved = rescue(interview, near)
+    command = shlex.join(["conquire", *sys.argv[1:], "--interview", str(saved)])
+    return f"The answers so far are saved. If the oracle would still give them, carry on with:\n  {command}"

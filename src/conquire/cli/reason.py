@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,9 +13,7 @@ from conquire.cli import common
 from conquire.errors import InputError
 
 if TYPE_CHECKING:
-    from conquire.interview.verdicts import Solution, Verdict
-
-SCHEDULES = (".csv", ".xlsx", ".svg", ".png")
+    from conquire.core.verdicts import Solution, Verdict
 
 
 def check(
@@ -32,7 +29,8 @@ def check(
     common.announce_compilation()
     verdicts = []
     for number, model in enumerate(conquire.load_all(file, calculus=calculus, project=project), 1):
-        common.noted(file, model).warm_up()
+        common.note_not_modelled(file, model)
+        model.warm_up()
         verdicts.append(model.check(time_limit, closure_only, explain))
         if not as_json:
             print(*_verdict_lines(number, verdicts[-1]), sep="\n", flush=True)
@@ -55,15 +53,19 @@ def solve(
     as_json: common.AsJson = False,
 ) -> None:
     """Find a solution: an assignment, a timeline, the shortest schedule."""
+    from conquire.formats.writers import formats_of
+
     common.check_output(output, model_file)
     model = common.load(model_file, calculus, project)
-    if output and (scenarios or not isinstance(model, conquire.Project) or output.suffix.lower() not in SCHEDULES):
-        raise InputError(f"-o writes the schedule of a plan, as one of {', '.join(SCHEDULES)}")
-    solution = _scenarios(model, scenarios, time_limit) if scenarios else model.solve(time_limit)
+    schedules = [f".{name}" for name, writer in formats_of(model).items() if writer.shows_times]
+    if output and (scenarios or output.suffix.lower() not in schedules):
+        raise InputError(f"-o writes the schedule of a plan{', as one of ' * bool(schedules)}{', '.join(schedules)}")
+    caveats = common.caveats(model_file, model)
+    solution = model.list_scenarios(scenarios, time_limit) if scenarios else model.solve(time_limit)
     if output and solution.solution:
         common.save(model.scheduled(solution), output)
     exit_code = common.UNSATISFIABLE if solution.status == "unsatisfiable" else 0
-    common.finish(as_json, solution.to_json(), _solution_lines(solution), exit_code)
+    common.finish(as_json, solution.to_json() | caveats, _solution_lines(solution), exit_code)
 
 
 def query(
@@ -82,8 +84,7 @@ def query(
     as_json: common.AsJson = False,
 ) -> None:
     """How can X relate to Y, and why?"""
-    from conquire.formats import open_interview
-    from conquire.qualitative.questions import Constraint
+    from conquire.qualitative.problem import Constraint
 
     model = _network(model_file, calculus, project)
     if model.check(time_limit, explain=False).satisfiable is False:
@@ -99,9 +100,9 @@ def query(
         words = {True: "yes", False: "no", None: "unknown"}
         lines, forced = [f"{verb}: {words[value]}" for verb, value in document.items()], document["must"]
         if document["can"] is False:
-            names, forced = model.calculus.names(model.negation(x, names, y)[2]), True
+            names, forced = model.calculus.names(model.negation(model.cell(x, y, names))[2]), True
     if forced and interview_file:
-        with open_interview(interview_file) as interview:
+        with conquire.open_interview(interview_file) as interview:
             answers = interview.why(Constraint(x, y, names))
         document["because"] = [answer.to_json() for answer in answers]
         lines += ["That follows from these answers:", *common.indented(map(str, answers))]
@@ -122,8 +123,6 @@ def compare(
 ) -> None:
     """Do two models have the same solutions? If not, show one that tells them apart."""
     models = [(path, common.load(path, calculus, project)) for path in (first, second)]
-    if type(models[0][1]).difference is not type(models[1][1]).difference:
-        raise InputError("only models of the same family can be compared")
     try:
         for (path, model), (_, other) in (models, models[::-1]):
             if (difference := model.difference(other, time_limit)) is not None:
@@ -144,24 +143,6 @@ def _network(path: Path, calculus: str | None, project: str | None) -> "conquire
     if not isinstance(model, conquire.QualitativeModel):
         raise InputError(f"{path}: this command is for qualitative networks")
     return model
-
-
-def _scenarios(model: Any, limit: int, time_limit: float) -> "Solution":
-    from conquire.interview.verdicts import Solution
-
-    if not isinstance(model, conquire.QualitativeModel):
-        raise InputError("only qualitative networks have scenarios")
-    found: list[Any] = []
-    try:
-        for scenario in islice(model.scenarios(time_limit), limit + 1):
-            found.append([constraint.to_json() for constraint in scenario.constraints])
-    except TimeoutError:
-        return Solution("feasible" if found and model.calculus.closure_decides else "unknown", found, {"all": False})
-    if not found:
-        return Solution("unsatisfiable")
-    return Solution(
-        "feasible" if model.calculus.closure_decides else "unknown", found[:limit], {"all": len(found) <= limit}
-    )
 
 
 def _verdict_lines(number: int, verdict: "Verdict") -> Iterator[str]:

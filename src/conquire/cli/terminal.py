@@ -3,26 +3,46 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import TypeVar
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from conquire.core.model import Model
+from conquire.core.names import counted, quoted
+from conquire.core.questions import Checklist, Question, Reply, Value
 from conquire.errors import InputError
-from conquire.interview.loop import Interview
-from conquire.interview.names import counted
-from conquire.interview.questions import Checklist, Question, Reply, Value
+from conquire.interview.interview import Interview
 
+Item = TypeVar("Item")
 WORDS: dict[str, Value] = {"y": True, "yes": True, "n": False, "no": False, "?": None, "don't know": None}
 KEYS = "y yes · n no · ? don't know · u undo · q quit"
 CHECKLIST_KEYS = "Which lines are a YES? all · none · 1 3-5 · all but 2 · ?4 marks a don't know · u undo · q quit"
 
 
-def converse(interview: Interview, use_stderr: bool) -> None:
+def screen(use_stderr: bool) -> Console:
+    """Where questions are shown. Users' names stay text there."""
+    return Console(stderr=use_stderr, markup=False, highlight=False, emoji=False)
+
+
+def is_renamed(console: Console, old: str, new: str) -> bool:
+    """Ask whether a name that has gone lives on as one that is new."""
+    if old == new:
+        console.print(f"Several tasks share a name. Is {quoted(new)} still the task that it was?", style="bold")
+    else:
+        console.print(f"{quoted(old)} is gone and {quoted(new)} is new. Is it the same, renamed?", style="bold")
+    with suppress(EOFError):
+        while (value := WORDS.get(_typed(console, "y yes, keep its answers · n no"))) is None:
+            pass
+        return value
+    return False
+
+
+def converse(console: Console, interview: Interview[Model]) -> None:
     """Ask until nothing is left, or the person quits."""
-    console = Console(stderr=use_stderr, markup=False, highlight=False, emoji=False)
     if interview.answers:
         console.print(f"Carrying on after {counted(len(interview.answers), 'saved answer')}.")
     try:
@@ -47,12 +67,14 @@ def _typed(console: Console, hint: str) -> str:
     return line.strip().lower()
 
 
-def _put(console: Console, interview: Interview, question: Question) -> None:
+def _put(console: Console, interview: Interview[Model], question: Question) -> None:
     console.print()
     console.rule(Text(str(interview.progress()), style="dim"), align="left", style="dim")
     if interview.clash and interview.is_repeat(question):
         console.print("These answers cannot all hold, so they are asked again:", style="yellow")
         console.print(_numbered(map(str, interview.clash)))
+    if question.trial:
+        console.print("The rules are found. This is a trial, in case one was missed:")
     console.print(question.headline, style="bold")
     if isinstance(question, Checklist):
         console.print(_numbered(line.text for line in question.lines))
@@ -63,12 +85,16 @@ def _put(console: Console, interview: Interview, question: Question) -> None:
             reply = parse_reply(question, typed)
         except InputError as error:
             console.print(str(error), style="red")
-        else:
-            return interview.tell(question, reply)
+            continue
+        try:
+            interview.tell(question, reply)
+        except InputError as error:  # Someone has answered it, or changed the problem, in the browser.
+            console.print(f"Not saved: {error}.", style="red")
+        return
     console.print("Taken back." if interview.undo() else "There is nothing to take back.")
 
 
-def _review(console: Console, interview: Interview) -> bool:
+def _review(console: Console, interview: Interview[Model]) -> bool:
     """Let the person trace the rules to their answers. True if they changed one."""
     result = interview.result()
     if not interview.answers or interview.options.max_questions is not None:
@@ -92,10 +118,12 @@ def _review(console: Console, interview: Interview) -> bool:
             answers = [
                 answer for answer in interview.answers if all(word in str(answer).lower() for word in typed[1:].split())
             ]
-        elif (rule := _pick(typed, result.clash or rules)) is None:
-            continue
+        elif clashing := _pick(typed, result.clash):
+            answers = [clashing]
+        elif rule := _pick(typed, rules):
+            answers = interview.why(rule[1].to_json())
         else:
-            answers = [rule] if result.clash else interview.why(rule[1])
+            continue
         console.print(_numbered(map(str, answers)) if answers else "No answer of yours is behind that.")
         if answers and (answer := _pick(_typed(console, "The number of an answer to change, or Enter"), answers)):
             console.print(answer.question.text, style="bold")
@@ -105,7 +133,7 @@ def _review(console: Console, interview: Interview) -> bool:
     return False
 
 
-def _pick(typed: str, items: Sequence[Any]) -> Any:
+def _pick(typed: str, items: Sequence[Item]) -> Item | None:
     return items[int(typed) - 1] if re.fullmatch("[0-9]{1,9}", typed) and 1 <= int(typed) <= len(items) else None
 
 

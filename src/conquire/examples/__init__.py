@@ -1,10 +1,13 @@
 """The bundled problems, each with the rules that a simulated expert knows."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import conquire
 from conquire.errors import unknown
+
+if TYPE_CHECKING:
+    from conquire import Model
 
 EXAMPLES = {
     "house": "Building a house: the order of 12 tasks",
@@ -14,7 +17,7 @@ EXAMPLES = {
 }
 
 
-def example(name: str) -> Any:
+def example(name: str) -> "Model":
     if name not in EXAMPLES:
         raise unknown("example", name, EXAMPLES)
     path = Path(__file__).with_name(f"{name}.yaml")

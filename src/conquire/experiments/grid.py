@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import conquire
+from conquire.core.model import Model
+from conquire.core.options import level_named
 from conquire.errors import InputError
-from conquire.formats import sheets
 from conquire.formats.files import write_whole
+from conquire.formats.tables import sheets
 
 KEY = ("instance", "learner", "level", "seed")
 COLUMNS = (
@@ -107,6 +109,7 @@ def _expanded(spec: str) -> Iterator[str]:
 
 
 def _run_instance(name: str, runs: Sequence[tuple[str, str, str]]) -> list[Row]:
+    target: Model
     if match := _SPEC.fullmatch(name):
         calculus, size, degree, label, kind, number = match.groups()
         target = conquire.random_network(
@@ -115,24 +118,21 @@ def _run_instance(name: str, runs: Sequence[tuple[str, str, str]]) -> list[Row]:
         traits = {"calculus": calculus, "size": size, "degree": degree, "label_size": label}
     else:
         target = conquire.load(name)
-        network = isinstance(target, conquire.QualitativeModel)
-        traits = (
-            {"calculus": target.calculus.name, "size": len(target.entities)}
-            if network
-            else {"size": len(target.variables)}
-        )
+        traits = {"calculus": target.overview().calculus, "size": str(len(target.names))}
     target.warm_up()
     rows = []
     for learner, level, seed in runs:
         algorithm, _, heuristic = learner.partition("/")
-        options: dict[str, Any] = {
-            "algorithm": algorithm,
-            "heuristic": heuristic or None,
-            "questions": level,
-            "seed": int(seed),
-        }
         started = time.perf_counter()
-        result = conquire.learn(target.without_constraints(), target.oracle(), repair=False, **options)
+        result = conquire.learn(
+            target.without_constraints(),
+            target.oracle(),
+            algorithm=algorithm,
+            heuristic=heuristic or None,
+            questions=level_named(level),
+            seed=int(seed),
+            repair=False,
+        )
         figures = {
             "seconds": round(time.perf_counter() - started, 4),
             "exact": is_exact(result, target),
@@ -142,7 +142,8 @@ def _run_instance(name: str, runs: Sequence[tuple[str, str, str]]) -> list[Row]:
     return rows
 
 
-def is_exact(result: "conquire.Result", target: Any) -> bool:
+def is_exact(result: "conquire.Result[Model]", target: Model) -> bool:
+    """Whether an interview has ended as it should have, with this target."""
     if result.status == "collapsed":
         return target.check(explain=False).satisfiable is False
     return (

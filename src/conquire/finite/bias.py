@@ -10,8 +10,8 @@ import numpy as np
 
 from conquire.compiled import Array
 from conquire.errors import InputError
-from conquire.finite.engine.constraints import Constraints, Scoped
-from conquire.finite.relation import Relation
+from conquire.finite.engine.constraints import Constraints
+from conquire.finite.language.relation import Relation, Scoped
 
 CANDIDATE_LIMIT = 10_000_000
 
@@ -32,8 +32,15 @@ class Block(NamedTuple):
 
 
 class Bias:
-    def __init__(self, bounds: Array, language: Sequence[Relation], listed: Sequence[Scoped] | None = None) -> None:
-        """With `listed`, those are the candidates, whatever the language."""
+    """With `listed`, those are the candidates, whatever the language. `guesses` are candidates in any case."""
+
+    def __init__(
+        self,
+        bounds: Array,
+        language: Sequence[Relation],
+        listed: Sequence[Scoped] | None = None,
+        guesses: Sequence[Scoped] = (),
+    ) -> None:
         self.blocks = _generated(len(bounds), language) if listed is None else _listed(listed)
         relations, kinds, members = list[Relation](), [np.empty(0, np.int32)], [np.empty(0, np.int32)]
         for scopes, variants, ids in self.blocks:
@@ -44,8 +51,9 @@ class Bias:
             relations += [relation for relation, _ in variants]
         self.constraints = Constraints(bounds, relations, np.concatenate(kinds), np.concatenate(members))
         """The kind of each is its variant, numbered through all blocks."""
+        self._in_blocks, self._outsiders = len(self.constraints), dict[Scoped, int]()
+        self.guesses = self.ids_of(guesses)
         self.size = len(self.constraints)
-        self._outsiders: dict[Scoped, int] = {}
 
     def ids_of(self, constraints: Iterable[Scoped]) -> Array:
         """Constraints that are no candidates get numbers after those, and join `constraints`."""
@@ -53,7 +61,7 @@ class Bias:
         for constraint in constraints:
             found = self._find(*constraint)
             ids.append(
-                found if found >= 0 else self._outsiders.setdefault(constraint, self.size + len(self._outsiders))
+                found if found >= 0 else self._outsiders.setdefault(constraint, self._in_blocks + len(self._outsiders))
             )
         if len(self._outsiders) > known:
             self.constraints += Constraints.of(self.constraints.bounds, list(self._outsiders)[known:])
@@ -63,6 +71,7 @@ class Bias:
     def scope_numbers(self) -> Array:
         """For each candidate, a number that it shares with those on the same variables."""
         counts = np.concatenate([np.empty(0, int), *((block.ids >= 0).sum(axis=1) for block in self.blocks)])
+        counts = np.append(counts, np.ones(self.size - self._in_blocks, int))
         return np.repeat(np.arange(len(counts)), counts)
 
     def _find(self, relation: Relation, scope: tuple[int, ...]) -> int:

@@ -1,23 +1,25 @@
-"""Complete assignments, labelled as solutions or not, and what they do to a version space."""
+"""Complete assignments, labelled as solutions or not."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from conquire.compiled import Array
+from conquire.core.model import ExampleSet
 from conquire.errors import InputError
 from conquire.finite.variables import VALUE_LIMIT, Variable, Vocabulary, array
-from conquire.finite.version_space import LEARNED, REJECTED, VersionSpace
-from conquire.interview.conflicts import minimal_subset
 
 SOLUTION, NON_SOLUTION, UNLABELLED = 1, 0, -1
-CLAUSE_LIMIT, CHUNK = 2_000, 2_048
 
 
 @dataclass(frozen=True)
 class Examples:
+    """Complete assignments, each labelled as a solution, a non-solution or neither. See `of`."""
+
     variables: Vocabulary
     values: Array
     """A row an example."""
@@ -28,6 +30,7 @@ class Examples:
     """Where each example stands in its file."""
     stated_bounds: bool = False
     """If not, the bounds are only the extremes of these examples."""
+    not_modelled: Sequence[str] = ()
 
     @classmethod
     def of(cls, solutions: Any, non_solutions: Any = (), name: str = "x") -> Self:
@@ -57,6 +60,36 @@ class Examples:
     @property
     def non_solutions(self) -> Array:
         return self.values[self.labels == NON_SOLUTION]
+
+    def to_judge(self) -> Self:
+        unlabelled = self.labels == UNLABELLED
+        return self.only(unlabelled) if self.stated_bounds or unlabelled.any() else self
+
+    def titles(self) -> list[str]:
+        return [self.place(row) for row in range(len(self.values))]
+
+    def from_file(self, name: str) -> Self:
+        return replace(self, places=[f"{name}: {place}" for place in self.places])
+
+    def gainsaid(self, judged: Sequence[tuple[Array, int]]) -> Array:
+        """The mask of the examples that these assignments, each with a label, give another label."""
+        mask = np.zeros(len(self.values), bool)
+        for values, label in judged:
+            rows = self._rows.get(values.tobytes(), [])
+            mask[rows] = self.labels[rows] != label
+        return mask
+
+    def less(self, judged: Sequence[tuple[Array, int]]) -> Self:
+        """Without those."""
+        wrong = self.gainsaid(judged)
+        return self.only(~wrong) if wrong.any() else self
+
+    @cached_property
+    def _rows(self) -> dict[bytes, list[int]]:
+        rows: dict[bytes, list[int]] = {}
+        for row, values in enumerate(self.values):
+            rows.setdefault(values.tobytes(), []).append(row)
+        return rows
 
     def place(self, row: int) -> str:
         return self.places[row] if self.places else f"example {row + 1}"
@@ -106,38 +139,13 @@ class Examples:
         return moved.only(outside.sum(axis=1) == 0)  # Such non-solutions say nothing about the constraints.
 
 
-def absorb_examples(space: VersionSpace, examples: Examples) -> list[int]:
-    """Conacq.1 (Bessiere et al. 2005). Returns the rows of examples that clash, if some do."""
-    constraints, solutions = space.bias.constraints, examples.solutions
-    broken = np.flatnonzero(constraints.violation_counts(solutions, stop_after=1))
-    positive_rows = np.flatnonzero(examples.labels == SOLUTION)
-    if len(known := broken[space.status[broken] == LEARNED]):
-        return [int(positive_rows[constraints.violations(solutions, known[:1]).argmax()])]
-    space.reject(broken)
-    alive, rows = np.flatnonzero(space.status != REJECTED), np.flatnonzero(examples.labels == NON_SOLUTION)
-    clauses: list[Array] = []
-    for chunk in np.array_split(rows, len(rows) * (1 + len(alive) // 20_000) // CHUNK + 1):
-        table = constraints.violations(examples.values[chunk], alive)
-        sizes = table.sum(axis=0)
-        if (sizes == 0).any():
-            row = int(chunk[sizes.argmin()])
-            return [row, *_solutions_against(space, examples, row)]
-        space.learn(alive[table[:, sizes == 1].any(axis=1)])
-        # The shortest clauses say most. Leaving others out only makes fewer constraints certain.
-        unexplained = np.flatnonzero(~table[space.status[alive] == LEARNED].any(axis=0))
-        clauses += [alive[table[:, k]] for k in unexplained[np.argsort(sizes[unexplained])][:CLAUSE_LIMIT]]
-        clauses = sorted(clauses, key=len)[:CLAUSE_LIMIT]
-    for clause in clauses:
-        if not (space.status[clause] == LEARNED).any() and len(space.members) < 50 * CLAUSE_LIMIT:
-            space.add_clause(clause)
-    return []
+def as_example_set(examples: ExampleSet | ArrayLike) -> ExampleSet:
+    """An array or a data frame is taken for solutions."""
+    return examples if isinstance(examples, ExampleSet) else Examples.of(examples)
 
 
-def _solutions_against(space: VersionSpace, examples: Examples, row: int) -> list[int]:
-    """A minimal set of solutions that break every candidate that this non-solution breaks."""
-    constraints, rows = space.bias.constraints, np.flatnonzero(examples.labels == SOLUTION)
-    suspects = np.flatnonzero(constraints.violation_counts(examples.values[[row]]))
-    rows = rows[np.argsort((examples.values[rows] != examples.values[row]).sum(axis=1), kind="stable")]
-    return minimal_subset(
-        rows.tolist(), lambda some: bool(constraints.violation_counts(examples.values[some], suspects, 1).all())
-    )
+def as_assignments(examples: ExampleSet) -> Examples:
+    """The examples, which must be assignments."""
+    if not isinstance(examples, Examples):
+        raise InputError("variables go with assignments, not with a log (case, task, start, end)")
+    return examples

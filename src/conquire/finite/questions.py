@@ -1,33 +1,23 @@
 """Questions about assignments and constraints."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
+from conquire.core.names import listed
+from conquire.core.questions import Json, Question
+from conquire.core.verdicts import Grid
 from conquire.finite import wording
-from conquire.finite.engine.constraints import Scoped
-from conquire.interview.names import listed
-from conquire.interview.questions import Json, Question
-
-if TYPE_CHECKING:
-    from conquire.finite.model import FiniteModel
+from conquire.finite.language.relation import Scoped
+from conquire.finite.problem import Constraint, FiniteProblem
 
 SPELLED_OUT = 8
-
-
-class Constraint(NamedTuple):
-    relation: str
-    scope: tuple[str, ...]
-
-    def to_json(self) -> Json:
-        return {"relation": self.relation, "scope": list(self.scope)}
 
 
 class Membership(Question):
     """Does this assignment break no constraint whose variables are all assigned?"""
 
-    __slots__ = ("problem", "values", "variables")
+    problem: FiniteProblem
 
-    def __init__(self, problem: "FiniteModel", variables: Iterable[int], values: Iterable[int]) -> None:
+    def __init__(self, problem: FiniteProblem, variables: Iterable[int], values: Iterable[int]) -> None:
         self.problem, self.kind = problem, "membership"
         self.variables, self.values = map(tuple, zip(*sorted(zip(map(int, variables), map(int, values)))))
 
@@ -64,11 +54,14 @@ class Membership(Question):
     def content(self) -> Json:
         return {"assignment": self.assignment}
 
-    def grids(self) -> list[wording.Grid]:
+    def grids(self) -> list[Grid]:
         return wording.grids(self.problem.variables, self.variables, self.values)
 
     def drawing(self) -> list[str]:
         return wording.drawing(self.grids())
+
+    def picture(self) -> Json:
+        return {"headline": self.headline, "grids": self.grids()}
 
     def key(self) -> object:
         return self.variables, self.values
@@ -77,9 +70,9 @@ class Membership(Question):
 class Holds(Question):
     """Is each of these constraints a rule of the problem? `claim` says them all in one sentence."""
 
-    __slots__ = ("claim", "problem", "scoped")
+    problem: FiniteProblem
 
-    def __init__(self, problem: "FiniteModel", scoped: Sequence[Scoped], claim: str = "") -> None:
+    def __init__(self, problem: FiniteProblem, scoped: Sequence[Scoped], claim: str = "") -> None:
         self.problem, self.kind, self.scoped, self.claim = problem, "holds", tuple(scoped), claim
 
     @property

@@ -11,10 +11,10 @@ from conquire.compiled import Array
 from conquire.finite import wording
 from conquire.finite.bias import Bias, Variant, all_scopes
 from conquire.finite.engine import portable, search
-from conquire.finite.engine.constraints import Constraints, Scoped
-from conquire.finite.families import Families
-from conquire.finite.relation import relation
-from conquire.finite.scopes import Scopes
+from conquire.finite.engine.constraints import Constraints
+from conquire.finite.engine.scopes import Scopes
+from conquire.finite.language.families import Families
+from conquire.finite.language.relation import Scoped, relation
 from conquire.finite.variables import Vocabulary
 
 SCOPE_LIMIT = 1_000_000
@@ -85,7 +85,7 @@ def in_words(vocabulary: Vocabulary, constraints: Sequence[Scoped]) -> list[tupl
                 covered = stated & families.cells[whole[best], cells]
                 lines.append(
                     (
-                        wording.family(families.families[whole[best]], variant),
+                        wording.family(vocabulary, families.families[whole[best]], variant),
                         listed.constraints[ids[covered, column][0]],
                     )
                 )

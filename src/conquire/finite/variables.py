@@ -10,9 +10,8 @@ from itertools import product
 import numpy as np
 
 from conquire.compiled import Array
+from conquire.core.names import folded, index_of
 from conquire.errors import InputError, unknown
-from conquire.interview.names import index_of
-from conquire.interview.questions import Json
 
 VARIABLE_LIMIT, VALUE_LIMIT, RANK_LIMIT = 20_000, 10**9, 4
 
@@ -37,10 +36,6 @@ class Variable:
 
     def shown(self, value: int) -> str:
         return self.values[value - self.lb] if self.values and self.lb <= value <= self.ub else str(value)
-
-    def to_json(self) -> Json:
-        optional = {"values": list(self.values), "type": self.type, "dimensions": list(self.dimensions)}
-        return {"name": self.name, "lb": self.lb, "ub": self.ub, **{k: v for k, v in optional.items() if v}}
 
 
 def array(
@@ -105,6 +100,15 @@ class Vocabulary(Sequence[Variable]):
                 arrays[name] = np.array([found[index] for index in sorted(found)]).reshape(shape)
                 loose[arrays[name]] = False
         return arrays | ({"": np.flatnonzero(loose)} if loose.any() else {})
+
+    def means_the_same_as(self, other: "Vocabulary") -> bool:
+        """Whether both have the same variables and values, and give no number two different names."""
+
+        def alike(ours: Variable, theirs: Variable) -> bool:
+            names_agree = all(folded(a) == folded(b) for a, b in zip(ours.values, theirs.values))
+            return (ours.lb, ours.ub) == (theirs.lb, theirs.ub) and names_agree
+
+        return set(self.names) == set(other.names) and all(alike(v, other[other.position(v.name)]) for v in self)
 
     def numbered_like(self, other: "Vocabulary") -> "Vocabulary":
         """These variables, with the numbers that the other's arrays give to named values. New names come last."""

@@ -4,10 +4,9 @@ import os
 import secrets
 import shutil
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from conquire.errors import InputError, StorageError
 from conquire.qualitative.calculi import CALCULI
@@ -33,6 +32,8 @@ class Source:
             raise InputError(f"cannot be read: {error.strerror}") from None
 
     def text(self) -> str:
+        from charset_normalizer import from_bytes
+
         decoded = from_bytes(self.data(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
         if decoded is None:
             raise InputError("is not text in UTF-8, UTF-16 or Windows-1252")
@@ -40,18 +41,31 @@ class Source:
 
     def calculus_for(self, relations: Collection[str]) -> Calculus:
         """The calculus that the user named, or else the shipped one that best fits these names."""
-        if self.calculus:
-            return self.calculus
-        best, most = CALCULI["allen"](), (-1, -1)
-        for make in CALCULI.values():
-            calculus = make()
-            usual = {text.split()[0] for text in calculus.spellings.values()} | set(calculus.relations)
-            fit = sum(map(calculus.knows, relations)), len(usual.intersection(relations))
-            if fit > most:
-                best, most = calculus, fit
-            if fit == (len(relations),) * 2:
-                break
-        return best
+        return self.calculus or calculus_for(relations)
+
+
+def calculus_for(relations: Collection[str]) -> Calculus:
+    """The shipped calculus that best fits these names of relations."""
+    best, most = CALCULI["allen"](), (-1, -1)
+    for make in CALCULI.values():
+        calculus = make()
+        usual = {text.split()[0] for text in calculus.spellings.values()} | set(calculus.relations)
+        fit = sum(map(calculus.knows, relations)), len(usual.intersection(relations))
+        if fit > most:
+            best, most = calculus, fit
+        if fit == (len(relations),) * 2:
+            break
+    return best
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a new name in the folder outlast a power cut, on systems that can open a folder."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -70,6 +84,7 @@ def write_whole(path: Path, content: bytes) -> None:
             if path.exists():
                 shutil.copymode(path, draft)
             draft.replace(path)
+            sync_folder(path.parent)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:

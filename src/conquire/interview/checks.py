@@ -1,10 +1,10 @@
 """Which questions to ask again: those that the model rests on, if answers may be wrong, and those that clash."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from conquire.core.options import Options
+from conquire.core.questions import Answer, Question
 from conquire.interview.ledger import Ledger
-from conquire.interview.options import Options
-from conquire.interview.questions import Answer, Question
 
 TOLERANCE, USUAL_COUNT = 0.054, 150
 """The chance of a wrong model that is shared out among the answers, at first as if there were this many."""
@@ -12,15 +12,18 @@ CLASH_RISK, VOTE_LIMIT, CLASH_LIMIT = 1e-6, 40, 200
 
 
 class Checks:
+    """Keeps the questions whose answers are in doubt."""
+
     def __init__(self, ledger: Ledger, options: Options) -> None:
         self.ledger, self.options = ledger, options
         self.relied_on: dict[Question, None] = {}
         self.clash: list[Answer] | None = None
         self._unsure: dict[Question, None] = {}
 
-    def rely_on(self, questions: list[Question]) -> None:
+    def rely_on(self, questions: Sequence[Question]) -> None:
+        """Note that something rests on these answers, which an error rate puts in doubt."""
         if self.options.error_rate:
-            self._unsure.update({question: None for question in questions if question not in self.relied_on})
+            self._unsure.update(dict.fromkeys(questions))
             self.relied_on.update(dict.fromkeys(questions))
 
     def dispute(self, question: Question) -> None:
@@ -33,7 +36,7 @@ class Checks:
     def due(self) -> Iterator[Question]:
         """The questions that need another answer, most doubtful first."""
         for question in list(self._unsure):
-            if self._is_unsure(question):
+            if self.is_unsure(question):
                 yield question
             else:
                 del self._unsure[question]
@@ -62,11 +65,12 @@ class Checks:
             return otherwise or "some answers have yet to be checked"
         return otherwise or f"respondents disagree, so ask another or correct the answer: {next(self.due()).text}"
 
-    def _is_unsure(self, question: Question) -> bool:
+    def is_unsure(self, question: Question) -> bool:
+        """Whether its verdict needs another answer before anything may rest on it."""
         if self.ledger.verdicts[question] is None:
             return False
         if self.options.error_rate:
-            return self.ledger.risk(question) > TOLERANCE / max(USUAL_COUNT, len(self.relied_on))
+            return self.ledger.risk(question) > TOLERANCE / max(USUAL_COUNT, self.ledger.ranks[question])
         return abs(self.ledger.lead(question)) < 1e-9
 
     def _is_unconfirmed(self, question: Question) -> bool:

@@ -1,135 +1,166 @@
-"""The append-only SQLite file of an interview: its problem, its answers, and those taken back."""
+"""The file of an interview: a header, and then one JSON record a line, which is only ever appended to.
+
+So a copy that is made at any moment is a whole interview, and any number of processes can take turns on it.
+"""
 
 import json
-import sqlite3
+import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
+from conquire.core.questions import Json
 from conquire.errors import InputError, StorageError
-from conquire.interview.questions import Answer, Json, Question
+from conquire.formats.files import sync_folder, write_whole
+from conquire.interview import version1
 
-APPLICATION_ID = int.from_bytes(b"CNQR")
-VERSION = 1
-SCHEMA = (
-    "CREATE TABLE problem (document TEXT NOT NULL)",
-    "CREATE TABLE answers (number INTEGER PRIMARY KEY, screen INTEGER NOT NULL, question TEXT NOT NULL,"
-    " answer INTEGER, respondent TEXT NOT NULL, volunteered INTEGER NOT NULL, time REAL NOT NULL)",
-    "CREATE TABLE retractions (number INTEGER PRIMARY KEY REFERENCES answers, time REAL NOT NULL)",
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
-)
+VERSION = 2
+SIGNATURE = b'{"conquire": "interview"'
+HEADER = SIGNATURE + b', "version": %d}\n' % VERSION
+
+
+def is_journal(path: Path) -> bool:
+    """Whether a file starts as an interview of any version does."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(len(version1.SIGNATURE) + len(SIGNATURE)).startswith((SIGNATURE, version1.SIGNATURE))
+    except OSError:
+        return False
 
 
 class Journal:
-    """Holds its file for itself until closed. What a method wrote is on disk when it returns."""
+    """One process's place in the file. It holds a lock only while it reads or writes."""
 
-    def __init__(self, path: Path, problem: Json | None) -> None:
-        """Without a problem, it opens an existing interview about any."""
+    def __init__(self, path: Path) -> None:
         self.path = path
-        if problem is None and not (path.is_file() and path.stat().st_size):
-            raise InputError(f"{path}: no such interview")
-        with self._explained():
-            self._database = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
+        self._offset, self._last_line = 0, b""
+        """How far it has been read, and the bytes that stand just before there."""
+        self._stamp: tuple[int, int] | None = None
+        self._unconverted: list[Json] | None = None
+        """The records of a file of version 1, which stays as it is until there is something to add."""
+
+    @property
+    def has_news(self) -> bool:
+        """Whether the file has changed since it was last read or written here."""
         try:
-            self._claim(problem)
-        except BaseException:
-            self.close()
-            raise
+            return _stamp(self.path.stat()) != self._stamp
+        except OSError:
+            return False
 
-    def problem(self) -> Json:
-        return json.loads(self._database.execute("SELECT document FROM problem").fetchone()[0])
+    def read(self, everything: bool = False) -> tuple[list[Json], bool]:
+        """The records that are new, and whether they are all the records, since the file is not the one it was."""
+        if not self.path.exists():
+            return [], False
+        with self._locked("rb") as file:
+            self._stamp = _stamp(os.fstat(file.fileno()))
+            file.seek(self._offset - len(self._last_line))
+            if everything or file.read(len(self._last_line)) != self._last_line:
+                self._offset, self._last_line = file.seek(0), b""
+            afresh, data = not self._offset, file.read()
+        self._unconverted = None
+        if afresh and data.startswith(version1.SIGNATURE):
+            self._unconverted, self._stamp = version1.records(self.path), _stamp(self.path.stat())
+            return self._unconverted, True
+        if afresh and not (data.startswith(SIGNATURE) or HEADER.startswith(data)):
+            raise InputError(f"{self.path}: not a conquire interview")
+        records = self._parsed(data)
+        if afresh and records and records.pop(0).get("version") != VERSION:
+            raise InputError(f"{self.path}: written by a newer conquire; upgrade to open it")
+        return records, afresh
 
-    def answers(self, question_of: Callable[[Json], Question]) -> list[Answer]:
-        """The answers that stand, oldest first."""
-        with self._explained():
-            rows = self._database.execute(
-                "SELECT number, screen, question, answer, respondent, volunteered FROM answers"
-                " WHERE number NOT IN (SELECT number FROM retractions) ORDER BY number"
-            ).fetchall()
-        return [
-            Answer(
-                number,
-                screen,
-                question_of(json.loads(question)),
-                None if value is None else bool(value),
-                who,
-                bool(volunteered),
-            )
-            for number, screen, question, value, who, volunteered in rows
-        ]
+    def append(self, records: Sequence[Json]) -> bool:
+        """Put the records on disk. False, with nothing written, if there are news to read first."""
+        now = round(time.time(), 3)
+        data = _lines([record | {"time": now} for record in records])
+        if self._unconverted is not None:
+            return self._convert(data)
+        if self._offset and not self.path.exists():
+            raise StorageError(f"{self.path}: cannot save, since the file has been moved or deleted")
+        with self._locked("ab") as file:
+            status = os.fstat(file.fileno())
+            if _stamp(status) != self._stamp and (status.st_size or self._offset):
+                return False
+            if not self._last_line.endswith(b"\n"):
+                data = (b"\n" if self._offset else HEADER) + data
+            self._write(file, status.st_size, data)
+            self._stamp = _stamp(os.fstat(file.fileno()))
+        self._advance(data)
+        return True
 
-    def last_numbers(self) -> tuple[int, int]:
-        """The highest answer number and question id ever used."""
-        return self._database.execute(
-            "SELECT coalesce(max(number), 0), coalesce(max(screen), 0) FROM answers"
-        ).fetchone()
+    def _write(self, file: BinaryIO, size: int, data: bytes) -> None:
+        try:
+            if size > self._offset:  # A crash has left half a line, which was never acknowledged.
+                file.truncate(self._offset)
+            written = 0
+            while written < len(data):
+                written += file.write(data[written:])
+            os.fsync(file.fileno())
+            if not self._offset:
+                sync_folder(self.path.parent)
+        except OSError as error:
+            raise StorageError(f"{self.path}: cannot save ({error.strerror}). Earlier answers are safe.") from None
 
-    def record(self, answers: Sequence[Answer], retracted: Sequence[Answer] = ()) -> None:
-        now = time.time()
-        rows = [
-            (
-                a.number,
-                a.screen,
-                json.dumps({"kind": a.question.kind, **a.question.content()}),
-                a.value,
-                a.respondent,
-                a.volunteered,
-                now,
-            )
-            for a in answers
-        ]
-        with self._transaction():
-            self._database.executemany("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
-            self._database.executemany("INSERT INTO retractions VALUES (?, ?)", [(a.number, now) for a in retracted])
+    def _convert(self, data: bytes) -> bool:
+        if self.has_news:
+            return False
+        data = HEADER + _lines(self._unconverted or ()) + data
+        write_whole(self.path, data)
+        self._unconverted, self._stamp = None, None
+        self._advance(data)
+        return True
 
-    def close(self) -> None:
-        self._database.close()
+    def _parsed(self, data: bytes) -> list[Json]:
+        """The records in these bytes, which stand at the offset. A last line that was cut short is left there."""
+        *lines, last = data.split(b"\n")
+        if _record_in(last) is None:
+            data = data[: len(data) - len(last)]
+        else:
+            lines.append(last)
+        records = [_record_in(line) for line in lines if line.strip()]
+        if None in records:
+            number = 1 + next(k for k, line in enumerate(lines) if line.strip() and _record_in(line) is None)
+            raise InputError(f"{self.path}: is damaged" + f" in line {number}" * (not self._offset))
+        self._advance(data)
+        return list(filter(None, records))
 
-    def _claim(self, problem: Json | None) -> None:
-        execute = self._database.execute
-        with self._explained():
-            execute("PRAGMA locking_mode = EXCLUSIVE")
-            execute("PRAGMA synchronous = FULL")
-        with self._transaction():
-            if execute("SELECT count(*) FROM sqlite_schema").fetchone() == (0,):
-                for statement in SCHEMA:
-                    execute(statement)
-                execute("INSERT INTO problem VALUES (?)", [json.dumps(problem)])
-            elif execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
-                raise InputError(f"{self.path}: not a conquire interview")
-            elif execute("PRAGMA user_version").fetchone()[0] > VERSION:
-                raise InputError(f"{self.path}: written by a newer conquire; upgrade to open it")
-            elif problem is not None:
-                self._check_problem(self.problem(), problem)
-        with self._explained():
-            execute("PRAGMA journal_mode = WAL")
-
-    def _check_problem(self, stored: Json, problem: Json) -> None:
-        differing = [key for key in stored | problem if key != "version" and stored.get(key) != problem.get(key)]
-        if differing:
-            raise InputError(
-                f"{self.path}: this interview is about another problem (it differs in: {', '.join(differing)}). "
-                "Name another interview file, or go back to the problem as it was."
-            )
+    def _advance(self, data: bytes) -> None:
+        if data:
+            self._offset, self._last_line = self._offset + len(data), data[-200:]
 
     @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        with self._explained(), self._database:
-            self._database.execute("BEGIN EXCLUSIVE")
-            yield
+    def _locked(self, mode: str) -> Iterator[BinaryIO]:
+        import portalocker
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
         try:
-            yield
-        except sqlite3.Error as error:
-            cause = getattr(error, "sqlite_errorname", "")
-            if cause.startswith("SQLITE_BUSY"):
-                raise InputError(f"{self.path}: this interview is in use by another process") from None
-            if cause in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
-                raise InputError(f"{self.path}: not a conquire interview, or damaged ({error})") from None
-            if cause == "SQLITE_CANTOPEN":
-                raise InputError(f"{self.path}: cannot be opened; does its folder exist and allow writing?") from None
-            raise StorageError(f"{self.path}: cannot save ({error}). Earlier answers are safe.") from None
+            file: BinaryIO = self.path.open(mode, buffering=0)  # type: ignore[assignment]
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot be opened: {error.strerror}") from None
+        with file:
+            try:
+                portalocker.lock(file, portalocker.LOCK_EX)
+            except portalocker.LockException as error:
+                raise StorageError(f"{self.path}: cannot be locked: {error}") from None
+            try:
+                yield file
+            finally:
+                portalocker.unlock(file)
+
+
+def _stamp(status: os.stat_result) -> tuple[int, int]:
+    return status.st_size, status.st_mtime_ns
+
+
+def _lines(records: Sequence[Json]) -> bytes:
+    return "".join(f"{json.dumps(record)}\n" for record in records).encode()
+
+
+def _record_in(line: bytes) -> Json | None:
+    try:
+        record = json.loads(line.decode())
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from conquire.interview.questions import Answer, Question, Value
+from conquire.core.questions import Answer, Question, Value
 
 USUAL_ERROR_RATE, RECORD_WEIGHT = 0.05, 10
 """A respondent starts as if with this record over this many answers."""
@@ -17,6 +17,8 @@ class Ledger:
         self.error_rate = error_rate
         self.votes: dict[Question, list[Answer]] = {}
         self.verdicts: dict[Question, Value] = {}
+        self.ranks: dict[Question, int] = {}
+        """With an error rate: how many questions had been answered before each."""
         self._checked: Counter[str] = Counter()
         self._outvoted: Counter[str] = Counter()
         self._judged: dict[Question, list[tuple[str, bool]]] = {}
@@ -28,6 +30,8 @@ class Ledger:
         votes.append(answer)
         if len(votes) == 1:
             self.verdicts[question] = answer.value
+            if self.error_rate:
+                self.ranks[question] = len(self.ranks)
             return False
         before, lead = self.verdicts[question], self.lead(question)
         # In a tie, which will be asked again, the latest word leads unless any word may be wrong.
@@ -42,7 +46,7 @@ class Ledger:
 
     def risk(self, question: Question) -> float:
         """The chance that the verdict is wrong. A learner's prediction may spare a repeat, but no more."""
-        chance = min(0.9, max(0.1, getattr(self.votes[question][0].question, "chance", 0.5)))
+        chance = min(0.9, max(0.1, self.votes[question][0].question.chance))
         odds = (self.lead(question) + math.log(chance / (1 - chance))) * (1 if self.verdicts[question] else -1)
         return 1 / (1 + math.exp(min(50, odds)))
 

@@ -1,35 +1,74 @@
 """From what an oracle returns to the statements that it makes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from conquire.core.acquisition import Family
+from conquire.core.questions import CHECKLIST_LIMIT, Because, Checklist, Json, Question, Value
 from conquire.errors import InputError, OracleError
-from conquire.interview.protocols import Model
-from conquire.interview.questions import Because, Checklist, Question, Value
+from conquire.interview.history import History
+from conquire.interview.ledger import Ledger
 
 Statement = tuple[Question, Value, bool]
 """A question, its answer, and whether that was volunteered."""
 
 
-def statements(problem: Model, question: Question, reply: Any) -> list[Statement]:
+def statements(family: Family, question: Question, reply: Any) -> list[Statement]:
+    """What a reply says. Raises OracleError if it is no reply to this question."""
     if (reply is True or reply is False) and question.kind != "checklist":
         return [(question, reply, False)]
     reply = reply.tolist() if hasattr(reply, "tolist") else reply  # NumPy's booleans are welcome.
     if not isinstance(question, Checklist):
-        return list(_of_line(problem, question, reply, question.id))
+        return list(_of_line(family, question, reply, question.id))
     replies = [None] * len(question.lines) if reply is None else reply
     if not isinstance(replies, list | tuple) or len(replies) != len(question.lines):
         raise OracleError(f"checklist {question.id} needs a list of {len(question.lines)} answers, not {reply!r:.80}")
-    return [
-        said for line, value in zip(question.lines, replies) for said in _of_line(problem, line, value, question.id)
-    ]
+    return [said for line, value in zip(question.lines, replies) for said in _of_line(family, line, value, question.id)]
 
 
-def _of_line(problem: Model, line: Question, reply: Any, id: int) -> Iterator[Statement]:
+def was_told(said: Sequence[Statement], respondent: str, ledger: Ledger) -> bool:
+    """Whether the respondent has answered all of these before. It is an error if they answered otherwise."""
+    asked = [(line, value) for line, value, volunteered in said if not volunteered]
+    earlier = [[v.value for v in ledger.votes.get(line, ()) if v.respondent == respondent] for line, _ in asked]
+    if all(earlier) and any(value not in values for (_, value), values in zip(asked, earlier)):
+        raise InputError("that question already has another answer; undo or correct that one")
+    return all(earlier)
+
+
+def decoded(content: Json, family: Family) -> Question:
+    """The question or checklist that `Question.to_json` described."""
+    try:
+        if content["kind"] == "checklist" and 0 < len(content["questions"]) <= CHECKLIST_LIMIT:
+            question: Question = Checklist("", [_line(line, family) for line in content["questions"]])
+        else:
+            question = _line(content, family)
+        question.id = int(content.get("id", 0))
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise InputError(f"that is no question about the problem as it is now ({error})") from None
+    return question
+
+
+def _line(content: Json, family: Family) -> Question:
+    question = family.question(content)
+    question.trial = content.get("trial") is True
+    return question
+
+
+def restated(question: Question, history: History) -> Question:
+    """A question in terms of the present problem, though it was put about an earlier or an equal one."""
+    if question.lines[0].problem is history.problem:
+        return question
+    twin = decoded({"id": question.id, **question.to_json()}, history.family)
+    for own, line in zip(twin.lines, question.lines):
+        own.chance = line.chance
+    return twin
+
+
+def _of_line(family: Family, line: Question, reply: Any, id: int) -> Iterator[Statement]:
     reply = reply.tolist() if hasattr(reply, "tolist") else reply
     if isinstance(reply, Because):
         try:
-            reasons = dict(map(problem.reason, reply.constraints))
+            reasons = dict(map(family.reason, reply.constraints))
         except InputError as error:
             raise OracleError(f"the reason for the no to question {id}: {error}") from None
         except (KeyError, TypeError, ValueError, AttributeError):

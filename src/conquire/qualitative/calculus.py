@@ -47,6 +47,8 @@ class Calculus:
     """What people call one way of relating two entities."""
     sketches: Mapping[str, tuple[int, int]] = field(default_factory=dict, repr=False)
     """For drawings: where x lies on a line from 0 to 7 under each relation. The identity's is y."""
+    sketches_are_round: bool = field(default=False, repr=False)
+    """Whether those are the diameters of discs."""
     unspoken: Label = field(default=0, repr=False)
     """Relations that the entities in question cannot have, and that wording therefore ignores."""
     given_weights: Sequence[int] | None = field(default=None, repr=False)

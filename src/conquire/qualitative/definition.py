@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from conquire.core.names import index_of
+from conquire.core.questions import Json
 from conquire.errors import InputError, located
-from conquire.interview.names import index_of
-from conquire.interview.questions import Json
 from conquire.qualitative.calculi import CALCULI
 from conquire.qualitative.calculus import Calculus, members
 

@@ -11,7 +11,8 @@ from conquire.qualitative.calculi.regions import AS_RCC5
 from conquire.qualitative.calculus import Calculus
 from conquire.qualitative.engine import search
 from conquire.qualitative.engine.network import Network
-from conquire.qualitative.model import QualitativeModel, check_size
+from conquire.qualitative.model import QualitativeModel
+from conquire.qualitative.problem import check_size
 
 
 def random_network(

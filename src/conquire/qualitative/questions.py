@@ -1,35 +1,20 @@
 """Questions about the relations that an oracle allows between entities."""
 
-from typing import TYPE_CHECKING, NamedTuple
-
-from conquire.interview.questions import Json, Question
+from conquire.core.questions import Json, Question
 from conquire.qualitative import wording
 from conquire.qualitative.calculus import Cell, members
-
-if TYPE_CHECKING:
-    from conquire.qualitative.model import QualitativeModel
+from conquire.qualitative.problem import Constraint, QualitativeProblem
 
 SKETCH_LIMIT = 4
 SKETCH_SCALE = 3
 
 
-class Constraint(NamedTuple):
-    """One of `relations` holds between x and y."""
-
-    x: str
-    y: str
-    relations: tuple[str, ...]
-
-    def to_json(self) -> Json:
-        return {"x": self.x, "y": self.y, "relations": list(self.relations)}
-
-
 class RelationQuestion(Question):
     """Are `all` of the listed relations allowed, or `any`? Every cell starts with the same entity."""
 
-    __slots__ = ("cells", "problem")
+    problem: QualitativeProblem
 
-    def __init__(self, problem: "QualitativeModel", kind: str, *cells: Cell) -> None:
+    def __init__(self, problem: QualitativeProblem, kind: str, *cells: Cell) -> None:
         self.problem, self.kind, self.cells = problem, kind, cells
 
     @property
@@ -63,6 +48,9 @@ class RelationQuestion(Question):
                 lines.append(f"{' ' * start * SKETCH_SCALE + bar:<{8 * SKETCH_SCALE}}{name}")
             lines.append("")
         return lines[:-1]
+
+    def picture(self) -> Json:
+        return {"sketches": self.sketches(), "round": self.problem.calculus.sketches_are_round}
 
     def key(self) -> object:
         return self.cells

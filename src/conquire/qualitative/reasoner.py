@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.interview.conflicts import minimal_subset
+from conquire.core.conflicts import minimal_subset
 from conquire.qualitative.background import Background
 from conquire.qualitative.calculus import Calculus, Cell
 from conquire.qualitative.engine import search
@@ -43,6 +43,24 @@ class Reasoner:
         if search.refine(network, search.goals_of(self.calculus, given), self.deadline) is None:
             return False
         return self.calculus.closure_decides or None
+
+    def refute_unconfirmed(self, network: Network, labels: Array, confirmed: Array, thorough: bool) -> None:
+        """Take the unconfirmed relations that background knowledge refutes out of the closed network of the labels.
+
+        It stops at the first that stays, or at the deadline. Only if `thorough` does it run a full search.
+        """
+        pairs = np.argwhere(np.triu(network.labels() & ~confirmed, 1)) if self.background else ()
+        for i, j in (pair.tolist() for pair in pairs):
+            left = unconfirmed = network.label(i, j) & ~confirmed.item(i, j)
+            for background in self.background:
+                left &= ~background.impossible(labels, i, j, left, self.deadline)
+            if left and thorough:
+                with suppress(TimeoutError):
+                    narrowed = labels & self.calculus.labels_of(self.size, [(i, j, left)])
+                    left *= all(own.satisfiable(narrowed, self.deadline) is not False for own in self.background)
+            network.restrict(i, j, ~unconfirmed | left)
+            if not network.close() or left:
+                return
 
     def refutes(self, cells: list[Cell]) -> bool:
         """Whether the constraints are proved to have no solution."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from conquire.interview.names import listed, quoted
+from conquire.core.names import listed, quoted
 from conquire.qualitative.calculus import Calculus, Label, members
 
 
@@ -12,6 +12,13 @@ def phrases(calculus: Calculus) -> dict[Label, str]:
     """The calculus's own phrases, and a formal one for each basic relation that has none."""
     formal = {1 << r: f"be in relation {name} to {{y}}" for r, name in enumerate(calculus.relations)}
     return dict(calculus.phrases) | {label: text for label, text in formal.items() if label not in calculus.phrases}
+
+
+def plainest(calculus: Calculus, least: Label, most: Label) -> Label:
+    """Of the labels between these two, one that reads well."""
+    if least == most:
+        return most
+    return next((label for label in phrases(calculus) if not least & ~label | label & ~most), least)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -3,7 +3,6 @@
 import math
 import time
 from functools import cached_property
-from importlib import import_module
 
 import numpy as np
 
@@ -22,7 +21,14 @@ BOUNDS_LIMIT = 400
 """Beyond this many tasks, all-pairs bounds and solver calls would keep people waiting."""
 
 
+def load_solver() -> None:
+    """Import OR-Tools now, so that no clock counts that."""
+    from conquire.scheduling import solver  # noqa: F401
+
+
 class PlanBackground(Background):
+    """What a plan's numbers rule out."""
+
     saved_with_model = True
 
     def __init__(self, plan: Plan) -> None:
@@ -37,7 +43,7 @@ class PlanBackground(Background):
     def prepare(self) -> None:
         self._credit = FIRST_CREDIT
         if self._worth_solving:
-            import_module("conquire.scheduling.solver")
+            load_solver()
 
     def possible(self, labels: Array) -> Array:
         return labels & self._at_a_glance

@@ -11,39 +11,56 @@ from conquire.qualitative.calculi.allen import allen
 from conquire.scheduling import offsets
 from conquire.scheduling.plan import Plan
 
+Gap = tuple[int, int, list[tuple[int, int]]]
+"""(i, j, ranges): j's start minus i's start lies in one of the ranges."""
+
 
 @dataclass(frozen=True)
 class Formulation:
+    """All times are in steps."""
+
     step: Fraction
-    """The length of one whole unit of this problem, in the plan's unit."""
+    """The length of a step, in the plan's unit."""
     horizon: int
+    """No task need start later."""
     durations: Array
     windows: Array
-    gaps: list[tuple[int, int, list[tuple[int, int]]]]
-    """(i, j, ranges): j's start minus i's start lies in one of the ranges."""
+    gaps: list[Gap]
     loads: list[tuple[str, int, Array]]
+    grid: int = 1
+    """Tasks start at its multiples."""
 
 
 def formulate(plan: Plan, labels: Array) -> Formulation:
-    """Loses no relation of dense time.
-
-    Strict bounds are the only ones that need fractions of a tick, and a cycle of them has at most one
-    for each task: a tick of more parts than there are tasks leaves room for all.
-    """
-    cells, durations = allen().cells(labels), plan.durations.tolist()
+    """In the longest steps that lose no relation of dense time."""
+    durations = plan.durations.tolist()
     strict = not plan.grid and any(
         offsets.is_strict(bound)
-        for i, j, label in cells
+        for i, j, label in allen().cells(labels)
         for allowed in offsets.dense_ranges(durations[i], durations[j], label)
         for bound in allowed
     )
-    scale = 10 ** max(2, len(str(len(durations)))) if strict else 1
-    durations = [duration * scale for duration in durations]
-    lags = [plan.least_offset(link) for link in plan.links]
+    scale = parts_of_a_tick(len(durations)) if strict else 1
+    return in_steps(plan, labels, scale, reach(plan) * scale + len(durations))
+
+
+def parts_of_a_tick(tasks: int) -> int:
+    """Strict bounds are the only ones that need fractions of a tick, and a cycle of them has at most one for each
+    task and one for the origin: a tick of more parts than that leaves room for all."""
+    return 10 ** max(2, len(str(tasks + 1)))
+
+
+def reach(plan: Plan) -> int:
+    """The ticks that it takes to do one task after another, with every wait."""
     waits = sum(max(0, plan.ticks(link.lag)) for link in plan.links) + int(plan.windows[:, 0].max())
-    horizon = sum(durations) + waits * scale + len(durations)
-    gaps = [(i, j, offsets.ranges(durations[i], durations[j], label)) for i, j, label in cells]
-    gaps += [(i, j, ((least * scale, math.inf),)) for i, j, least in lags]
+    return int(plan.durations.sum()) + waits
+
+
+def in_steps(plan: Plan, labels: Array, scale: int, horizon: int) -> Formulation:
+    """With `scale` steps to a tick."""
+    durations = (plan.durations * scale).tolist()
+    gaps = [(i, j, offsets.ranges(durations[i], durations[j], label)) for i, j, label in allen().cells(labels)]
+    gaps += [(i, j, ((least * scale, math.inf),)) for i, j, least in map(plan.least_offset, plan.links)]
     return Formulation(
         plan.tick / scale,
         horizon,
@@ -51,4 +68,5 @@ def formulate(plan: Plan, labels: Array) -> Formulation:
         np.minimum(plan.windows * scale, horizon).astype(int),
         [(i, j, [(int(max(a, -horizon)), int(min(b, horizon))) for a, b in allowed]) for i, j, allowed in gaps],
         plan.loads,
+        scale if plan.grid else 1,
     )

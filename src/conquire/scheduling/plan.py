@@ -2,27 +2,37 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from conquire.compiled import Array
+from conquire.core.names import Spellings, index_of
 from conquire.errors import InputError, located, unknown
-from conquire.interview.names import index_of
-from conquire.interview.questions import Json
 
 LINK_KINDS = ("FS", "SS", "FF", "SF")
 TASK_LIMIT = 5_000
 NUMBER_LIMIT = 10**7
 FINEST = 100_000
 """All times of a plan are whole multiples of a tick, and a unit has at most this many ticks."""
+_UNITS = {
+    "m min mins minute minutes": 1 / 480,
+    "h hr hrs hour hours": 1 / 8,
+    "d dy dys day days": 1.0,
+    "w wk wks week weeks": 5.0,
+    "mo mon mons month months": 20.0,
+}
+DAYS_IN = {word: days for words, days in _UNITS.items() for word in words.split()}
+"""The working days in each unit, by MS Project's default calendar."""
 
 
 @dataclass(frozen=True)
 class Task:
+    """Something to be done. Times are in the plan's unit, from its start."""
+
     name: str
     duration: float
     """0 for a milestone."""
@@ -31,6 +41,8 @@ class Task:
     deadline: float | None = None
     phase: Sequence[str] = ()
     """The summary rows above it, outermost first."""
+    namesake_of: str = ""
+    """Its name in a file where another task of its phase has the same."""
 
 
 class Link(NamedTuple):
@@ -44,6 +56,8 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
+    """Tasks, and the numbers that bind them. A resource's name may be spelt in any letter case."""
+
     tasks: Sequence[Task]
     resources: Mapping[str, float] = field(default_factory=dict)
     """Capacities. A resource that has none does not limit the schedule."""
@@ -60,6 +74,8 @@ class Plan:
         index_of([task.name for task in self.tasks], "task")
         index_of(sorted({*self.resources, *(name for task in self.tasks for name in task.demands)}), "resource")
         index_of(sorted({name for task in self.tasks for name in task.phase}), "phase")
+        object.__setattr__(self, "tasks", with_resources_unified(self.tasks, self.resources))
+        object.__setattr__(self, "links", self._links_as_spelt_in_tasks())
         _check_numbers(
             deadline=self.deadline, grid=self.grid, **{f"capacity of {k}": v for k, v in self.resources.items()}
         )
@@ -112,8 +128,7 @@ class Plan:
         """Name, capacity and demands, in whole numbers, of each resource that could run short."""
         loads = []
         for name, capacity in self.resources.items():
-            amounts = [Fraction(task.demands.get(name, 0) if task.duration else 0) for task in self.tasks]
-            whole = np.array([round(amount * 10_000) for amount in (Fraction(capacity), *amounts)])
+            whole = _whole([capacity, *(task.demands.get(name, 0) if task.duration else 0 for task in self.tasks)])
             whole //= max(1, np.gcd.reduce(whole))
             if whole[1:].sum() > whole[0]:
                 loads.append((name, int(whole[0]), whole[1:]))
@@ -125,14 +140,25 @@ class Plan:
         ends = self.durations[i] * (link.kind[0] == "F") - self.durations[j] * (link.kind[1] == "F")
         return i, j, int(ends) + self.ticks(link.lag)
 
-    def to_json(self) -> Json:
-        def given(fields: Json) -> Json:
-            kept = {k: v for k, v in fields.items() if v or (v == 0 and k in ("duration", "deadline"))}
-            return {k: list(v) if isinstance(v, tuple) else number(v) for k, v in kept.items()}
+    def scaled(self, factor: Fraction, unit: str) -> Self:
+        """The same plan in a unit of which `factor` make one of its own."""
 
-        tasks, links = [given(asdict(task)) for task in self.tasks], [given(link._asdict()) for link in self.links]
-        rest = {name: getattr(self, name) for name in ("deadline", "grid", "unit", "not_modelled")}
-        return given({"tasks": tasks, "resources": dict(self.resources), "links": links, **rest})
+        def times(time: float) -> float:
+            return float(exact(time) * factor)
+
+        tasks = [
+            replace(t, duration=times(t.duration), release=times(t.release), deadline=t.deadline and times(t.deadline))
+            for t in self.tasks
+        ]
+        links = [link._replace(lag=times(link.lag)) for link in self.links]
+        deadline, grid = self.deadline and times(self.deadline), self.grid and times(self.grid)
+        return replace(self, tasks=tasks, links=links, deadline=deadline, grid=grid, unit=unit)
+
+    def _links_as_spelt_in_tasks(self) -> Sequence[Link]:
+        if all(link.predecessor in self.index and link.successor in self.index for link in self.links):
+            return self.links
+        find = Spellings(self.index).find
+        return [Link(find(a) or a, find(b) or b, kind, lag) for a, b, kind, lag in self.links]
 
     def _times(self) -> set[float]:
         own = {time for task in self.tasks for time in (task.duration, task.release, task.deadline)}
@@ -147,6 +173,27 @@ class Plan:
         if link.predecessor == link.successor:
             raise InputError(f"{link.successor!r} is its own predecessor")
         _check_numbers(lag=abs(link.lag))
+
+
+def with_resources_unified(tasks: Sequence[Task], resources: Mapping[str, float]) -> list[Task]:
+    """The tasks, with one spelling for each resource: that of its capacity, if it has one."""
+    spellings, unified = Spellings(resources), []
+    for task in tasks:
+        demands: dict[str, float] = {}
+        with located(f"task {task.name!r}"):
+            for spelling, amount in task.demands.items():
+                if (name := spellings.unified(spelling)) in demands:
+                    raise InputError(f"names the resource {name!r} twice")
+                demands[name] = amount
+        unified.append(task if demands == task.demands else replace(task, demands=demands))
+    return unified
+
+
+def _whole(amounts: Sequence[float]) -> Array:
+    """Whole numbers in the same proportions. Six sixths must make one, so nothing is rounded unless it has to be."""
+    fractions = {amount: exact(amount) for amount in set(amounts)}
+    parts = min(math.lcm(*(fraction.denominator for fraction in fractions.values())), FINEST * 1000)
+    return np.array([round(fractions[amount] * parts) for amount in amounts])
 
 
 def exact(time: float) -> Fraction:

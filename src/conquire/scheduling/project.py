@@ -4,35 +4,36 @@ import copy
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
-from importlib import import_module
 from typing import Literal, Self
 
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.interview.names import listed, quoted
-from conquire.interview.questions import Json
-from conquire.interview.verdicts import Solution, Verdict
+from conquire.core.model import Model, Overview
+from conquire.core.names import counted, listed, quoted
+from conquire.core.verdicts import Solution, Verdict
 from conquire.qualitative.background import Background
 from conquire.qualitative.calculi.allen import allen, allen_with_milestones, milestone_dialect
-from conquire.qualitative.calculus import Calculus
-from conquire.qualitative.model import EXPLANATION_SECONDS, QualitativeModel, Relations
-from conquire.qualitative.questions import Constraint
-from conquire.scheduling import links
-from conquire.scheduling.background import PlanBackground
+from conquire.qualitative.calculus import Calculus, Cell
+from conquire.qualitative.model import EXPLANATION_SECONDS, QualitativeModel
+from conquire.qualitative.problem import Constraint, Relations
+from conquire.scheduling import comparing, links
+from conquire.scheduling.background import PlanBackground, load_solver
 from conquire.scheduling.floats import early_and_late
 from conquire.scheduling.formulation import formulate
-from conquire.scheduling.plan import Link, Plan, number
+from conquire.scheduling.plan import Link, Plan, exact, number
 
 
 class Project(QualitativeModel):
     """Its solutions are the schedules that satisfy both its constraints and its plan.
 
-    The plan's links become known constraints. Those with a lag also stay in the plan, since no Allen
-    relation says how long a gap is.
+    The plan's links become known constraints. Those with a lag also stay in `plan`, since no Allen
+    relation says how long a gap is. `constraints` and `background` are those of `QualitativeModel`.
     """
 
+    has_schedule = True
     schedule: Solution | None = None
     """Set by `scheduled`, for exports that show times."""
 
@@ -42,15 +43,32 @@ class Project(QualitativeModel):
         self.plan = replace(plan, links=[link for link in plan.links if link.lag])
         self.not_modelled = plan.not_modelled
         calculus = allen() if plan.durations.all() else allen_with_milestones()
-        linked = [(*link[:2], calculus.names(links.as_cell(plan, link)[2])) for link in plan.links]
-        super().__init__(calculus, plan.index, [*constraints, *linked], [PlanBackground(self.plan), *background])
+        super().__init__(calculus, plan.index, constraints, [PlanBackground(self.plan), *background])
+        self.given_links = {link: links.as_cell(plan, link) for link in plan.links}
+        """Each with the relations that it leaves. Those depend on the durations, so files keep the links."""
+        self.given_constraints = self.labels
+        self.labels = self.labels & calculus.labels_of(len(self.entities), self.given_links.values())
+        for i, j, _ in self.given_links.values():
+            self.confirmed[i, j], self.confirmed[j, i] = self.labels[i, j], self.labels[j, i]
 
     def without_constraints(self) -> Self:
         return type(self)(replace(self.plan, links=()), background=self.background[1:])
 
     def rules_alone(self) -> QualitativeModel:
-        """The constraints, without the plan's numbers."""
-        return QualitativeModel(self.calculus, self.entities, self.constraints)
+        labels = self.plain_labels
+        network = QualitativeModel(self.calculus, self.entities)
+        return network.with_labels(labels, labels & self.confirmed, self.presumed).with_status(self.status)
+
+    def instants(self) -> set[str]:
+        return {task.name for task in self.plan.tasks if not task.duration}
+
+    def namesakes(self) -> dict[object, list[tuple[str, object]]]:
+        groups: dict[object, list[tuple[str, object]]] = {}
+        for task in self.plan.tasks:
+            if task.namesake_of:
+                traits = task.duration, tuple(task.demands.items())
+                groups.setdefault((task.namesake_of, *task.phase), []).append((task.name, traits))
+        return groups
 
     def dialect(self, i: int, j: int) -> Calculus:
         milestones = not self.plan.tasks[i].duration, not self.plan.tasks[j].duration
@@ -88,17 +106,36 @@ class Project(QualitativeModel):
             others += [] if is_exact else [constraint]
         return found, others
 
-    def to_json(self) -> Json:
-        return super().to_json() | self.plan.to_json()
+    def as_stated(self) -> tuple[list[Link], list[Cell]]:
+        """The given links that stand as they were given, and the constraints that are needed besides."""
+        calculus, size, labels = self.calculus, len(self.entities), self.plain_labels
+        as_given = labels == self.given_constraints & calculus.labels_of(size, self.given_links.values())
+        as_given &= (labels == self.confirmed) & ~self.presumed
+        kept = {link: cell for link, cell in self.given_links.items() if link.lag or as_given[cell[:2]]}
+        needed = np.where(as_given, self.given_constraints, labels)
+        needed[as_given & (labels == calculus.labels_of(size, kept.values()))] = calculus.universal
+        return list(kept), calculus.cells(needed)
+
+    def beyond_links(self) -> list[str]:
+        return [self.sentence(constraint) for constraint in self.as_links()[1]]
+
+    def overview(self) -> Overview:
+        duration = f"Duration ({self.plan.unit})" if self.plan.unit else "Duration"
+        rows = [
+            [t.name, f"{t.duration:g}", " / ".join(t.phase), ", ".join(f"{v:g} {k}" for k, v in t.demands.items())]
+            for t in self.plan.tasks
+        ]
+        return Overview(counted(len(rows), "task"), ["Task", duration, "Phase", "Needs"], rows, self.calculus.name)
 
     def warm_up(self) -> None:
         super().warm_up()
-        import_module("conquire.scheduling.solver")
+        load_solver()
 
     def check(self, time_limit: float = math.inf, closure_only: bool = False, explain: bool = True) -> Verdict:
         verdict = super().check(time_limit, closure_only, explain)
         if verdict.satisfiable is False and explain:
-            rules = QualitativeModel(self.calculus, self.entities, verdict.conflict)
+            cells = (self.cell_of(constraint.to_json()) for constraint in verdict.conflict)
+            rules = QualitativeModel(self.calculus, self.entities, map(self.named, cells))
             if rules.check(EXPLANATION_SECONDS, explain=False).satisfiable:
                 return replace(verdict, explanation=[*verdict.explanation, f"All tasks keep to {self._numbers()}."])
         return verdict
@@ -108,7 +145,7 @@ class Project(QualitativeModel):
         from conquire.scheduling.solver import find_schedule
 
         deadline = self.reasoner(time_limit).deadline
-        labels = self.labels
+        labels = self.plain_labels
         for background in self.background[1:]:
             labels = background.possible(labels)
         if self.reasoner().closed(labels).empty:  # CP-SAT is slow to refute a cycle.
@@ -134,6 +171,32 @@ class Project(QualitativeModel):
         status: Literal["optimal", "feasible"] = "optimal" if makespan == details["bound"] else "feasible"
         return Solution(status, dict(zip(self.entities, times)), details)
 
+    def difference(self, other: Model, time_limit: float = math.inf) -> QualitativeModel | None:
+        if not isinstance(other := self.comparable(other), Project):
+            return super().difference(other, time_limit)
+        theirs, reasoner = comparing.in_terms_of(other.plan, self.plan), self.reasoner(time_limit)
+        if (network := reasoner.closed(self.labels)).empty:
+            return None
+        if any(exact(a.duration) != exact(b.duration) for a, b in zip(self.plan.tasks, theirs.tasks)):
+            return self if reasoner.satisfiable(self.plain_labels, network) else None
+        order = [other.index[name] for name in self.entities]
+        labels = other.plain_labels[np.ix_(order, order)]
+        labels[network.labels() & ~labels == 0] = self.calculus.universal  # Closure shows that these hold.
+        found = comparing.exception(self.plan, self.plain_labels, theirs, labels, reasoner.deadline)
+        return Project(found) if found else None
+
+    def beyond_numbers(self, network: QualitativeModel, time_limit: float) -> "Project | None":
+        """A network says nothing of durations, so any of its timelines will do, once stretched not to fit."""
+        found = network.solve(time_limit)
+        if found.status == "unsatisfiable":
+            return None
+        if not isinstance(found.solution, dict):
+            raise TimeoutError
+        first = self.plan.tasks[0]
+        stretch = Fraction(2 if np.ptp(found.solution[first.name]) == first.duration else 1)
+        spans = ((start * stretch, end * stretch) for start, end in found.solution.values())
+        return Project(comparing.pinned(found.solution, spans, self.plan.unit))
+
     def scheduled(self, solution: Solution) -> Self:
         project = copy.copy(self)
         project.schedule = solution
@@ -141,7 +204,7 @@ class Project(QualitativeModel):
 
     def _unsatisfiable(self) -> Solution:
         """Blames the rules if they conflict whatever the numbers are, as a loop of links does."""
-        verdict = self.rules_alone().check(EXPLANATION_SECONDS, closure_only=True)
+        verdict = self.rules_alone().with_status(None).check(EXPLANATION_SECONDS, closure_only=True)
         if verdict.explanation:
             return Solution(
                 "unsatisfiable", None, {"reason": f"these cannot all hold: {' '.join(verdict.explanation)}"}
@@ -163,10 +226,10 @@ class Project(QualitativeModel):
         said_by_lags = self.calculus.labels_of(
             len(self.entities), (links.as_cell(self.plan, k) for k in self.plan.links)
         )
-        cells = self.reasoner(5 * EXPLANATION_SECONDS).irredundant(self.labels)
+        cells = self.reasoner(5 * EXPLANATION_SECONDS).irredundant(self.plain_labels)
         return [self.named((i, j, label)) for i, j, label in cells if said_by_lags.item(i, j) & ~label]
 
     @cached_property
     def _phase_numbers(self) -> Array:
-        numbers = {(): 0}
-        return np.array([numbers.setdefault(tuple(task.phase), len(numbers)) for task in self.plan.tasks])  # type: ignore[arg-type]
+        numbers: dict[tuple[str, ...], int] = {(): 0}
+        return np.array([numbers.setdefault(tuple(task.phase), len(numbers)) for task in self.plan.tasks])

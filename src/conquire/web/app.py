@@ -8,15 +8,15 @@ from typing import Any, TypeVar
 from flask import Blueprint, Flask, Response, abort, current_app, g, request
 from werkzeug.exceptions import HTTPException
 
+from conquire.core.model import Model
+from conquire.core.questions import Json
 from conquire.errors import ConquireError, InputError, LossWarning, StorageError
 from conquire.examples import EXAMPLES
-from conquire.finite.model import FiniteModel
-from conquire.formats import READERS, format_of, formats_of, render
-from conquire.formats.documents import Parsed, validated
-from conquire.interview.loop import Interview
-from conquire.interview.questions import Json
+from conquire.formats.native.documents import Parsed, validated
+from conquire.formats.readers import READERS
+from conquire.formats.writers import IMAGES, format_of, formats_of, render
+from conquire.interview.interview import Interview
 from conquire.qualitative.calculi import CALCULI
-from conquire.scheduling.project import Project
 from conquire.web import bodies, views
 from conquire.web.store import Store
 
@@ -101,7 +101,7 @@ def create() -> tuple[Json, int]:
 @for_respondents
 def about(id: str) -> Json:
     with _interview(id) as interview:
-        return {"title": _store().title(id), "respondent": g.respondent, **views.vocabulary(interview.problem)}
+        return {"title": _store().title(id), "respondent": g.respondent, **interview.problem.reason_parts()}
 
 
 @api.get("/interviews/<id>/question")
@@ -157,7 +157,9 @@ def correct(id: str) -> Json:
 
 @api.get("/interviews/<id>/rules")
 def rules(id: str) -> Json:
-    return {"rules": views.rules(_model(id))}
+    with _interview(id) as interview:
+        model = interview.model()
+    return {"rules": views.rules(model)}
 
 
 @api.get("/interviews/<id>/result")
@@ -165,15 +167,14 @@ def result(id: str) -> Json:
     with _interview(id) as interview:
         found = interview.result()
     model = found.model
-    inexact = [model.sentence(constraint) for constraint in model.as_links()[1]] if isinstance(model, Project) else []
     return found.to_json() | {
         "clash": views.answers(found.clash),
         "unknown": views.answers(found.unknown),
         "rules": views.rules(model),
-        "formats": [name for name in formats_of(model) if name not in ("svg", "png") and _suits(model, name)],
-        "is_plan": isinstance(model, Project),
+        "formats": [name for name in formats_of(model) if name not in IMAGES],
+        "is_plan": model.has_schedule,
         "not_modelled": list(model.not_modelled),
-        "not_links": inexact,
+        "not_links": model.beyond_links(),
     }
 
 
@@ -181,22 +182,20 @@ def result(id: str) -> Json:
 def why(id: str) -> Json:
     constraint = _body(bodies.Why).constraint
     with _interview(id) as interview:
-        if isinstance(constraint, bodies.Scoped) != isinstance(interview.problem, FiniteModel):
-            raise InputError("constraint: send one of the result's rules as it came")
-        return {"answers": views.answers(interview.why(tuple(constraint.model_dump().values())))}
+        return {"answers": views.answers(interview.why(constraint.model_dump()))}
 
 
 @api.get("/interviews/<id>/solution")
 def solution(id: str) -> Json:
-    model = _model(id)
-    return views.solution(model, model.solve(SOLVING_SECONDS))
+    found = _model(id).solve(SOLVING_SECONDS)
+    return found.to_json() | ({"grids": found.grids} if found.grids else {})
 
 
 @api.get("/interviews/<id>/export/<name>")
 def export(id: str, name: str) -> Response:
     model = _model(id)
     name = format_of(model, to=name)
-    if "schedule" in request.args and isinstance(model, Project):
+    if "schedule" in request.args and model.has_schedule:
         found = model.solve(SOLVING_SECONDS)
         if found.solution is None:
             raise InputError(f"there is no schedule to write: the status is {found.status}")
@@ -220,11 +219,6 @@ def team(id: str) -> Json:
         return views.team(interview, _store().invited(id))
 
 
-def _suits(model: Any, name: str) -> bool:
-    needs = {"target": ("allen", "rcc8"), "timeline": ("allen", "point")}.get(name.partition(".")[0])
-    return needs is None or model.calculus.name in needs
-
-
 def _store() -> Store:
     return current_app.config["STORE"]
 
@@ -237,16 +231,16 @@ def _body(schema: type[Parsed]) -> Parsed:
 
 
 @contextmanager
-def _interview(id: str) -> Iterator[Interview]:
+def _interview(id: str) -> Iterator[Interview[Model]]:
     if not _store().has(id):
         abort(404, "There is no such interview.")
     with _store().using(id) as interview:
         yield interview
 
 
-def _model(id: str) -> Any:
+def _model(id: str) -> Model:
     with _interview(id) as interview:
-        return interview.model()
+        return interview.result().model
 
 
 def _with_headers(response: Response) -> Response:

@@ -3,18 +3,21 @@
 import tempfile
 from pathlib import Path
 from textwrap import shorten
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Base64Bytes, Field, StrictBool
 
-import conquire
-from conquire.errors import InputError
+from conquire.core.model import Model
+from conquire.core.options import Level
+from conquire.core.questions import Because, Json, Question, Reply
+from conquire.errors import InputError, located
 from conquire.examples import EXAMPLES, example
-from conquire.formats import READERS, native
-from conquire.formats.documents import Schema
+from conquire.formats import readers
 from conquire.formats.files import Source
-from conquire.interview.loop import Interview
-from conquire.interview.questions import CHECKLIST_LIMIT, Because, Checklist, Json, Question, Reply
+from conquire.formats.native.documents import Schema
+from conquire.formats.native.models import model_of
+from conquire.formats.readers import READERS
+from conquire.interview.interview import Interview
 from conquire.qualitative.calculi import calculus_named
 
 
@@ -32,43 +35,38 @@ class NewInterview(Schema):
     calculus: str | None = None
     project: str | None = None
     ignore_links: bool = False
-    questions: Literal["complete", "basic", "yes-no", "checklist"] = "checklist"
+    questions: Level = "checklist"
     error_rate: float = 0
 
-    def read(self) -> Any:
+    def read(self) -> Model:
         if sum(source is not None for source in (self.names, self.file, self.problem, self.example)) != 1:
             raise InputError("give one of names, file, problem and example")
         if self.example is not None:
             return example(self.example).without_constraints()
         if self.problem is not None:
-            problem = native.from_document(self.problem, Source(Path()))
+            problem = model_of(self.problem)
         elif self.file:
             problem = self._load(self.file.name, self.file.content)
         else:
             problem = self._load("The list.txt", (self.names or "").encode(errors="replace"))
         return problem.without_constraints() if self.ignore_links else problem
 
-    def title_for(self, problem: Any) -> str:
+    def title_for(self, problem: Model) -> str:
         if self.names is not None:
-            default = shorten(", ".join(problem.entities), 60, placeholder=" …").strip(" …,")
+            default = shorten(", ".join(problem.names), 60, placeholder=" …").strip(" …,")
         else:
             default = Path(self.file.name).stem if self.file else EXAMPLES.get(self.example or "", "")
         return self.title.strip() or default.strip() or "Interview"
 
-    def _load(self, name: str, content: bytes) -> Any:
+    def _load(self, name: str, content: bytes) -> Model:
         suffix = Path(name).suffix.lower()
         if suffix not in READERS:
             raise InputError(f"{name}: choose a file that ends in {', '.join(filter(None, READERS))}")
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, f"upload{suffix}")).write_bytes(content)
-            try:  # A calculus by name only: a path would be the server's.
-                return conquire.load(
-                    path,
-                    calculus=calculus_named(self.calculus) if self.calculus else None,
-                    project=self.project or None,
-                )
-            except InputError as error:
-                raise InputError(str(error).replace(str(path), name)) from None
+            calculus = calculus_named(self.calculus) if self.calculus else None  # A path would be the server's.
+            with located(name):
+                return readers.only(readers.read(Source(path, calculus, self.project or None)))
 
 
 class Related(Schema):
@@ -88,17 +86,8 @@ class Answered(Schema):
     answer: StrictBool | list[StrictBool | None] | None
     because: list[Json] = []
 
-    def parts(self, interview: Interview) -> tuple[Question, Reply]:
-        try:
-            if self.question["kind"] == "checklist" and 0 < len(self.question["questions"]) <= CHECKLIST_LIMIT:
-                question: Question = Checklist(
-                    "", [interview.problem.question(line) for line in self.question["questions"]]
-                )
-            else:
-                question = interview.problem.question(self.question)
-            question.id = int(self.question["id"])
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-            raise InputError(f"question: send it back as it came ({error})") from None
+    def parts(self, interview: Interview[Model]) -> tuple[Question, Reply]:
+        question = interview.question(self.question)
         values: list[Any] = list(self.answer) if isinstance(self.answer, list) else [self.answer]
         if self.because:
             if False not in values:

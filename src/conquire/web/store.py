@@ -12,14 +12,16 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-import conquire
+from conquire.core.model import Model
+from conquire.core.names import index_of
+from conquire.core.options import Level
+from conquire.core.questions import Json
 from conquire.errors import InputError
-from conquire.interview.loop import Interview
-from conquire.interview.names import index_of
-from conquire.interview.questions import Json
+from conquire.interview.interview import Interview
 
 IDLE_SECONDS = 600
-"""An interview is then closed, which frees its memory, and its file for the command line."""
+"""An interview is then closed, which frees its memory."""
+PROOF_SECONDS = 20
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS owner (token TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS interviews (id TEXT PRIMARY KEY, title TEXT, level TEXT, error_rate REAL);
@@ -39,7 +41,7 @@ class Store:
         self._sql("INSERT INTO owner SELECT ? WHERE NOT EXISTS (SELECT * FROM owner)", secrets.token_urlsafe(24))
         ((self.owner_token,),) = self._sql("SELECT token FROM owner")
         self._respondents = {_digest(token): (id, name) for id, name, token in self._sql("SELECT * FROM respondents")}
-        self._open: dict[str, tuple[Interview, float]] = {}
+        self._open: dict[str, tuple[Interview[Model], float]] = {}
         self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._stopped = threading.Event()
         threading.Thread(target=self._close_idle, daemon=True).start()
@@ -53,7 +55,7 @@ class Store:
 
     def listing(self) -> list[Json]:
         titles = dict(self._sql("SELECT id, title FROM interviews"))
-        used = {id: when for id, (_, when) in self._open.copy().items()}  # An open journal's file changes late.
+        used = {id: when for id, (_, when) in self._open.copy().items()}
         found = [
             {"id": id, "title": titles.get(id, id), "changed": used.get(id) or path.stat().st_mtime}
             for id, path in self._paths().items()
@@ -63,26 +65,28 @@ class Store:
     def title(self, id: str) -> str:
         return dict(self._sql("SELECT id, title FROM interviews WHERE id = ?", id)).get(id, id)
 
-    def create(self, problem: Any, title: str, level: str, error_rate: float) -> str:
+    def create(self, problem: Model, title: str, level: Level, error_rate: float) -> str:
         index_of([title], "title")
         id = f"{re.sub('[^a-z0-9]+', '-', title.lower()).strip('-')[:40] or 'interview'}-{secrets.token_hex(4)}"
-        interview = Interview(problem, journal=self.folder / f"{id}.interview", **_options(level, error_rate))
-        self._open[id] = interview, time.time()
-        self._sql("INSERT INTO interviews VALUES (?, ?, ?, ?)", id, title, level, error_rate)
+        self._open[id] = _opened(self.folder / f"{id}.interview", problem, level, error_rate), time.time()
+        self._sql("INSERT INTO interviews (id, title) VALUES (?, ?)", id, title)
         return id
 
     def has(self, id: str) -> bool:
         return id in self._open or id in self._paths()
 
     @contextmanager
-    def using(self, id: str) -> Iterator[Interview]:
+    def using(self, id: str) -> Iterator[Interview[Model]]:
         """The interview, for this thread alone."""
         with self._locks[id]:
             if id in self._open:
                 interview = self._open[id][0]
             else:
-                settings = self._sql("SELECT level, error_rate FROM interviews WHERE id = ?", id) or [("checklist", 0)]
-                interview = conquire.open_interview(self._paths()[id], **_options(*settings[0]))
+                # Journals of version 1 had their settings here. Opening one moves them into the journal.
+                settings = self._sql("SELECT level, error_rate FROM interviews WHERE id = ? AND level NOT NULL", id)
+                interview = _opened(self._paths()[id], None, *(settings[0] if settings else (None, None)))
+                if settings:
+                    self._sql("UPDATE interviews SET level = NULL, error_rate = NULL WHERE id = ?", id)
             self._open[id] = interview, time.time()
             yield interview
 
@@ -123,8 +127,10 @@ class Store:
             return database.execute(statement, values).fetchall()
 
 
-def _options(level: str, error_rate: float) -> dict[str, Any]:
-    return {"questions": level, "error_rate": error_rate, "plain": True, "time_limit": 20}
+def _opened(path: Path, problem: Model | None, level: Level | None, error_rate: float | None) -> Interview[Model]:
+    return Interview(
+        problem, journal=path, questions=level, error_rate=error_rate, person=True, time_limit=PROOF_SECONDS
+    )
 
 
 def _digest(token: str) -> bytes:

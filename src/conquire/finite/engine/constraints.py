@@ -8,9 +8,8 @@ import numpy as np
 
 from conquire.compiled import Array
 from conquire.finite.engine import machine
-from conquire.finite.relation import Relation
+from conquire.finite.language.relation import Relation, Scoped
 
-Scoped = tuple[Relation, tuple[int, ...]]
 NO_TABLE = np.empty((0, 0), bool)
 
 

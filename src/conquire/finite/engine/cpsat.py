@@ -2,7 +2,7 @@
 
 import operator
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import cpmpy as cp
@@ -10,11 +10,14 @@ import numpy as np
 from cpmpy.solvers.solver_interface import ExitStatus
 
 from conquire.compiled import Array
-from conquire.finite import terms
+from conquire.core.cpsat import SOUND
 from conquire.finite.engine import portable
 from conquire.finite.engine.constraints import Constraints
 from conquire.finite.engine.naming import Namer
-from conquire.finite.terms import Term
+from conquire.finite.language import terms
+from conquire.finite.language.relation import Scoped
+from conquire.finite.language.terms import Term
+from conquire.finite.variables import Vocabulary
 
 _BUILDERS: dict[str, Callable[..., Any]] = {
     "sub": operator.sub, "mul": operator.mul, "div": operator.floordiv, "mod": operator.mod, "abs": abs,
@@ -24,6 +27,22 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "if": lambda test, then, otherwise: cp.Element([otherwise, then], _as_number(test)),
     "element": lambda index, *items: cp.Element(list(items), index),
 }  # fmt: skip
+
+
+class Model(cp.Model):  # type: ignore[misc]
+    """Keeps the presolve of OR-Tools 9.15 from losing solutions."""
+
+    def solve(self, solver: Any = None, time_limit: float | None = None, **options: Any) -> bool:
+        sound = SOUND if solver in (None, "ortools") else {}
+        return super().solve(solver or "ortools", time_limit, **sound | options)
+
+
+def cpmpy_model(vocabulary: Vocabulary, scoped: Sequence[Scoped], given: Mapping[str, Any]) -> Model:
+    """The constraints over the CPMpy variables in `given`, or else over new ones of the same names."""
+    variables = [given[v.name] if given else cp.intvar(v.lb, v.ub, name=v.name) for v in vocabulary]
+    domains, wholes = portable.stated(scoped, vocabulary.bounds)
+    variables += [cp.intvar(low, high) for low, high in domains[len(variables) :]]
+    return Model([expression(whole, variables) for whole in wholes])
 
 
 def expression(whole: Term, variables: Sequence[Any]) -> Any:
@@ -69,7 +88,7 @@ def solve(
             solver.maximize(cp.sum([holds[c] for c in break_some.tolist()]))
     left = _check_time(deadline) * 0.9
     workers = 8 if left > 3 else 1  # The portfolio pays even on two cores, but is slow to start.
-    if not solver.solve(min(left, 1e9), num_workers=workers, random_seed=seed, catch_sigint_signal=False):
+    if not solver.solve(min(left, 1e9), num_workers=workers, random_seed=seed, catch_sigint_signal=False, **SOUND):
         if solver.status().exitstatus != ExitStatus.UNSATISFIABLE:
             raise TimeoutError
         return None

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conquire.compiled import Array, kernel, shared
-from conquire.finite import terms
-from conquire.finite.relation import Relation
+from conquire.finite.language import terms
+from conquire.finite.language.relation import Relation
 
 OPS = "const sum sub mul div mod abs min max lt le eq ne not if element all_different".split()
 CONST, SUM, SUB, MUL, DIV, MOD, ABS, MIN, MAX, LT, LE, EQ, NE, NOT, IF, ELEMENT, ALL_DIFFERENT = range(len(OPS))

@@ -8,8 +8,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from conquire.compiled import Array
-from conquire.finite import terms
-from conquire.finite.terms import Bounds, Term
+from conquire.finite.language import terms
+from conquire.finite.language.terms import Bounds, Term
 
 SIZE_LIMIT, DEPTH_LIMIT = 24, 24
 

@@ -7,12 +7,11 @@ from itertools import combinations
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.finite import terms
 from conquire.finite.engine import machine
-from conquire.finite.engine.constraints import Scoped
 from conquire.finite.engine.naming import Namer
-from conquire.finite.relation import Relation, relation
-from conquire.finite.terms import Bounds, Term
+from conquire.finite.language import terms
+from conquire.finite.language.relation import Relation, Scoped, relation
+from conquire.finite.language.terms import Bounds, Term
 
 
 def grounded(constraint: Scoped, bounds: Array) -> Term:

@@ -11,7 +11,7 @@ from conquire.finite.engine import backtracking, portable
 from conquire.finite.engine.constraints import Constraints
 from conquire.finite.engine.machine import LANES
 from conquire.finite.engine.packing import pack
-from conquire.finite.relation import relation
+from conquire.finite.language.relation import relation
 from conquire.finite.variables import random_values
 
 WORK_LIMIT = 6_000_000

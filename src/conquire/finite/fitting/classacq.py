@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from conquire.core.fit import Finding, Fit
+from conquire.core.options import Options
 from conquire.finite.bias import Bias
 from conquire.finite.examples import NON_SOLUTION, SOLUTION, Examples
 from conquire.finite.fitting.conacq import with_candidates
 from conquire.finite.model import FiniteModel
 from conquire.finite.variables import random_values
-from conquire.interview.fit import Finding, Fit
-from conquire.interview.options import Options
 
 SAMPLE, USUAL_ERROR_RATE, MARGIN = 10_000, 0.05, 3.0
 
 
-def fit(problem: FiniteModel, instances: Sequence[Examples], options: Options) -> Fit:
+def fit(problem: FiniteModel, instances: Sequence[Examples], options: Options) -> Fit[FiniteModel]:
     """Each candidate is judged alone, as in naive Bayes.
 
     A constraint is broken only by mislabelled solutions, and by those about as often as by non-solutions.

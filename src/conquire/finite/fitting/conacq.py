@@ -6,19 +6,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from conquire.compiled import Array
+from conquire.core.fit import Finding, Fit
+from conquire.core.names import counted
+from conquire.core.options import Options
 from conquire.finite import summary
+from conquire.finite.acquisition.examples import absorb_examples
+from conquire.finite.acquisition.version_space import LEARNED, REJECTED, VersionSpace
 from conquire.finite.bias import Bias
 from conquire.finite.engine import search
-from conquire.finite.examples import Examples, absorb_examples
+from conquire.finite.engine.scopes import Scopes
+from conquire.finite.examples import Examples
 from conquire.finite.model import FiniteModel
-from conquire.finite.scopes import Scopes
-from conquire.finite.version_space import LEARNED, REJECTED, VersionSpace
-from conquire.interview.fit import Finding, Fit
-from conquire.interview.names import counted
-from conquire.interview.options import Options
 
 
-def fit(problem: FiniteModel, instances: Sequence[Examples], options: Options) -> Fit:
+def fit(problem: FiniteModel, instances: Sequence[Examples], options: Options) -> Fit[FiniteModel]:
     (examples,) = instances
     bias = Bias(problem.variables.bounds, problem.language, problem.bias)
     space = VersionSpace(bias, bias.ids_of(problem.scoped))

@@ -7,27 +7,27 @@ from itertools import combinations
 import numpy as np
 
 from conquire.compiled import Array
+from conquire.core.fit import Finding, Fit
+from conquire.core.options import Options
 from conquire.errors import InputError
 from conquire.finite.examples import UNLABELLED, Examples
+from conquire.finite.language.relation import relation
 from conquire.finite.model import FiniteModel
-from conquire.finite.relation import relation
-from conquire.interview.fit import Finding, Fit
-from conquire.interview.options import Options
 
 LEAVES, NEURONS, PRECISION, FEWEST = 64, 12, 200, 10
 
 
-def fit_tree(problem: FiniteModel, instances: Sequence[Examples], options: Options) -> Fit:
+def fit_tree(problem: FiniteModel, instances: Sequence[Examples], options: Options) -> Fit[FiniteModel]:
     return _embed(problem, instances[0], options, "decision tree", _tree)
 
 
-def fit_network(problem: FiniteModel, instances: Sequence[Examples], options: Options) -> Fit:
+def fit_network(problem: FiniteModel, instances: Sequence[Examples], options: Options) -> Fit[FiniteModel]:
     return _embed(problem, instances[0], options, "ReLU network", _network)
 
 
 def _embed(
     problem: FiniteModel, examples: Examples, options: Options, kind: str, train: Callable[[Array, Array, int], str]
-) -> Fit:
+) -> Fit[FiniteModel]:
     from sklearn.model_selection import train_test_split
 
     if min(len(examples.solutions), len(examples.non_solutions)) < FEWEST:

@@ -9,10 +9,10 @@ import numpy as np
 from conquire.compiled import Array
 from conquire.errors import InputError
 from conquire.finite.bias import Bias, Block
-from conquire.finite.engine.constraints import Scoped
-from conquire.finite.families import Families
 from conquire.finite.fitting.conacq import with_candidates
 from conquire.finite.fitting.matching import SAMPLES, WELL_SUPPORTED, WORTH_MENTION, Instance, surprise
+from conquire.finite.language.families import Families
+from conquire.finite.language.relation import Scoped
 from conquire.finite.model import FiniteModel
 
 SCOPE_LIMIT = 50_000

@@ -1,7 +1,6 @@
 """Which catalogue constraints hold on which groups of cells, and how surprising that is."""
 
 import math
-import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,10 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.finite import rules
-from conquire.finite.catalogue import CATALOGUE, FUNCTIONS, VIEWS, Entry
 from conquire.finite.examples import Examples
-from conquire.finite.rules import Pattern, Rule
+from conquire.finite.fitting.plausible import plausible
+from conquire.finite.language.catalogue import CATALOGUE, FUNCTIONS, VIEWS, Entry
+from conquire.finite.language.groupings import Grouping, Setting
+from conquire.finite.language.rules import Rule, symbols
 from conquire.finite.variables import random_values
 
 WELL_SUPPORTED, WORTH_MENTION = 20, 6
@@ -37,15 +37,19 @@ NOMINAL = set(
     hamming_distance""".split()
 )
 """What makes sense for named values, whose numbers are arbitrary."""
-PLAIN_PATTERN = re.compile(r"the whole|every (two )?\w+( index)?|.* listed in .*")
+ORDERLESS = set(
+    """all_different all_equal not_all_equal strictly_increasing increasing total_of count non_zeros spread
+    distinct_values""".split()
+)
+"""What is tried on groupings of many small groups."""
 SIGNS = {"==": np.equal, "<=": np.less_equal, ">=": np.greater_equal, "!=": np.not_equal}
 
 
 class Probe(NamedTuple):
-    """A function of the catalogue on a view of each group of a pattern."""
+    """A function of the catalogue on a view of each group of a grouping."""
 
     array: str
-    pattern: str
+    grouping: Grouping
     name: str
     view: str
     arguments: tuple[int, ...]
@@ -56,24 +60,25 @@ class Instance:
         self.examples, self.variables, self.rng = examples, examples.variables, rng
         distinct = np.unique(rng.permutation(examples.solutions)[:2000], axis=0)
         self.solutions = rng.permutation(distinct)
-        self.patterns = {name: rules.patterns(self.variables, name, examples.data) for name in self.variables.arrays}
-        self.symbols = {name: rules.symbols(self.variables, name, examples.data) for name in self.variables.arrays}
+        self.setting = Setting(self.variables, examples.data)
+        self.groupings = {name: plausible(name, self.setting) for name in self.variables.arrays}
+        self.symbols = {name: symbols(name, self.setting) for name in self.variables.arrays}
         self.random = random_values(self.variables.bounds, rng, 2000)
         """Assignments that satisfy the rules accepted so far, and are otherwise random."""
-        self._by_length: dict[tuple[str, str], list[Array]] = {}
+        self._by_length: dict[tuple[str, Grouping], list[Array]] = {}
 
-    def groups(self, array: str, pattern: str) -> list[Array]:
-        """The groups of a pattern, as one matrix for each length."""
-        if (array, pattern) not in self._by_length:
+    def groups(self, array: str, grouping: Grouping) -> list[Array]:
+        """The groups of a grouping, as one matrix for each length."""
+        if (array, grouping) not in self._by_length:
             found = defaultdict(list)
-            for group in self.patterns[array].get(pattern, Pattern([])).groups if array in self.patterns else ():
+            for group in self.groupings.get(array, {}).get(grouping, ()):
                 found[len(group)].append(group)
-            self._by_length[array, pattern] = [np.array(groups) for groups in found.values()]
-        return self._by_length[array, pattern]
+            self._by_length[array, grouping] = [np.array(groups) for groups in found.values()]
+        return self._by_length[array, grouping]
 
     def evaluate(self, probe: Probe, rows: Array, every_row: bool = False) -> list[tuple[int, Array]]:
         """For each length of group, the probe's value by row and group. Large jobs use the first rows only."""
-        matrices, results = self.groups(probe.array, probe.pattern), []
+        matrices, results = self.groups(probe.array, probe.grouping), []
         rows = rows if every_row else rows[: max(30, CELL_BUDGET // max(1, sum(m.size for m in matrices)))]
         for matrix in matrices:
             x = list(np.moveaxis(rows[:, matrix], -1, 0))
@@ -92,9 +97,9 @@ class Match:
 
     @cached_property
     def rule(self) -> Rule:
-        array, pattern, name, view, arguments = self.probe
+        array, grouping, name, view, arguments = self.probe
         call = f"{name}({', '.join([f'{view}(x)' if view else 'x', *map(str, arguments)])})"
-        return Rule(array, pattern, f"{call} {self.sign} {self.bound}".strip())
+        return Rule(array, grouping, f"{call} {self.sign} {self.bound}".strip())
 
     @cached_property
     def cost(self) -> float:
@@ -107,7 +112,7 @@ class Match:
         numbers, name = instance.symbols[self.probe.array], self.probe.name
         obscure = name in OBSCURE or (name == "total_of" and 2 <= numbers["high"] - numbers["low"] <= 4)
         # Estimates of bits are rough, so a roundabout rule has to lead by a wide margin.
-        detours = bool(self.probe.view) + (not PLAIN_PATTERN.fullmatch(self.probe.pattern))
+        detours = bool(self.probe.view) + (not self.probe.grouping.plain)
         return self.cost - self.bits * (0.2 if obscure else 1) * 0.6**detours
 
     def holds(self, instance: Instance, rows: Array, every_row: bool = False) -> Array:
@@ -133,7 +138,7 @@ class Match:
             return 0
         passing = holds.sum(axis=1) == holds.shape[1]
         # Groups that share cells are not independent, so together they count as one partition at most.
-        cells = np.concatenate([matrix.ravel() for matrix in instance.groups(self.probe.array, self.probe.pattern)])
+        cells = np.concatenate([matrix.ravel() for matrix in instance.groups(self.probe.array, self.probe.grouping)])
         by_group = holds.shape[1] * len(np.unique(cells)) / len(cells) * surprise(holds)
         return surprise(passing) if passing.sum() > 3 else max(by_group, surprise(passing))
 
@@ -142,7 +147,7 @@ def matches(instances: Sequence[Instance], deadline: float) -> Iterator[Match]:
     """All that hold in the solutions looked at, as far as time permits."""
     instances = sorted((i for i in instances if len(i.solutions)), key=lambda i: -i.solutions.size)
     for probe in takewhile(lambda _: time.monotonic() < deadline, _probes(instances)):
-        if probe.name == "first" and instances[0].patterns[probe.array][probe.pattern].values:
+        if probe.name == "first" and probe.grouping.values(instances[0].setting):
             found = [Match(probe, sign, "value") for sign in SIGNS]
         elif probe.view == "all_but_last":
             found = [Match(probe, "==", "last(x)")]
@@ -155,7 +160,7 @@ def matches(instances: Sequence[Instance], deadline: float) -> Iterator[Match]:
 
 def _probes(instances: Sequence[Instance]) -> Iterator[Probe]:
     main = instances[0]
-    for array, patterns in main.patterns.items():
+    for array, groupings in main.groupings.items():
         low, high = main.symbols[array]["low"], main.symbols[array]["high"]
         values = range(low, high + 1 if high - low < VALUE_LIMIT else low)
         arguments: dict[str, list[Any]] = {
@@ -165,11 +170,11 @@ def _probes(instances: Sequence[Instance]) -> Iterator[Probe]:
             "two values": list(permutations(values, 2)) * (len(values) <= 5),
         }
         seen, named = set(), bool(main.variables[main.variables.arrays[array].flat[0]].values)
-        for name, pattern in patterns.items():
-            groups = [instance.groups(array, name) for instance in instances]
+        for grouping in groupings:
+            groups = [instance.groups(array, grouping) for instance in instances]
             key = (
-                pattern.halves,
-                tuple(pattern.values),
+                grouping.halves,
+                tuple(grouping.values(main.setting)),
                 *(matrix.tobytes() + bytes(matrix.shape[1]) for found in groups for matrix in found),
             )
             # A grouping that only some sizes have is no rule of the problem.
@@ -180,14 +185,14 @@ def _probes(instances: Sequence[Instance]) -> Iterator[Probe]:
             for function, entry in CATALOGUE.items():
                 if named and function not in NOMINAL:
                     continue
-                if pattern.result:
+                if grouping.has_result:
                     if (
                         entry.is_measure
                         and not entry.parameter
-                        and _suits(function, entry, pattern, name, shortest, longest)
+                        and _suits(function, entry, grouping, shortest, longest)
                     ):
-                        yield Probe(array, name, function, "all_but_last", ())
-                elif _suits(function, entry, pattern, name, shortest, longest):
+                        yield Probe(array, grouping, function, "all_but_last", ())
+                elif _suits(function, entry, grouping, shortest, longest):
                     views = [
                         view
                         for view in VIEWS
@@ -198,33 +203,18 @@ def _probes(instances: Sequence[Instance]) -> Iterator[Probe]:
                         and (view != "magnitudes" or low < 0)
                     ]
                     yield from (
-                        Probe(array, name, function, view, given)
+                        Probe(array, grouping, function, view, given)
                         for view in ("", *views)
                         for given in arguments[entry.parameter]
                     )
 
 
-def _suits(function: str, entry: Entry, pattern: Pattern, name: str, shortest: int, longest: int) -> bool:
+def _suits(function: str, entry: Entry, grouping: Grouping, shortest: int, longest: int) -> bool:
     if shortest == 1:
         return function == "first" and longest == 1
-    if entry.halves != pattern.halves or (entry.quadratic and longest > QUADRATIC_LIMIT * (1 + entry.halves)):
+    if entry.halves != grouping.halves or (entry.quadratic and longest > QUADRATIC_LIMIT * (1 + entry.halves)):
         return False
-    if name.startswith(
-        ("any", "all cells", "all three", "every diagonal")
-    ):  # Many small groups: order within them means little.
-        return function in (
-            "all_different",
-            "all_equal",
-            "not_all_equal",
-            "strictly_increasing",
-            "increasing",
-            "total_of",
-            "count",
-            "non_zeros",
-            "spread",
-            "distinct_values",
-        )
-    return True
+    return function in ORDERLESS or not grouping.unordered
 
 
 def _bounds(probe: Probe, instances: Sequence[Instance]) -> Iterator[Match]:
@@ -281,7 +271,7 @@ def _is_telling(sign: str, own: list[tuple[int, Array]], random: list[tuple[int,
 
 def _bound(text: str, probe: Probe, instance: Instance, length: int) -> Any:
     if text == "value":
-        return np.array(instance.patterns[probe.array][probe.pattern].values)
+        return np.array(probe.grouping.values(instance.setting))
     if text.startswith("index + "):
         count = sum(len(matrix) for matrix in instance.groups(*probe[:2]) if matrix.shape[1] == length)
         return np.arange(count) + int(text.split()[-1])

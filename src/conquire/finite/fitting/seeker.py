@@ -14,22 +14,27 @@ from typing import Any
 import numpy as np
 
 from conquire.compiled import Array
+from conquire.core.fit import Finding, Fit
+from conquire.core.names import counted
+from conquire.core.options import Options
+from conquire.finite import wording
 from conquire.finite.engine import backtracking, search
-from conquire.finite.engine.constraints import Constraints, Scoped
+from conquire.finite.engine.constraints import Constraints
 from conquire.finite.engine.machine import LANES
 from conquire.finite.examples import NON_SOLUTION, Examples
 from conquire.finite.fitting.irregular import significant
 from conquire.finite.fitting.matching import SAMPLES, WELL_SUPPORTED, WORTH_MENTION, Instance, Match, matches
+from conquire.finite.language.relation import Scoped
 from conquire.finite.model import FiniteModel
 from conquire.finite.variables import random_values
-from conquire.interview.fit import Finding, Fit
-from conquire.interview.names import counted
-from conquire.interview.options import Options
 
 SAMPLING_WORK, RULE_LIMIT, MENTIONS = 12_000_000, 40, 5
 
 
-def fit(problem: FiniteModel, sets: Sequence[Examples], options: Options) -> Fit:
+def fit(
+    problem: FiniteModel, sets: Sequence[Examples], options: Options, irregular_too: bool = False
+) -> Fit[FiniteModel]:
+    """With `irregular_too`, also the constraints of the problem's language that stand out from chance."""
     search.load_kernels()
     rng, deadline = np.random.default_rng(options.seed), time.monotonic() + options.time_limit
     instances = [Instance(examples, rng) for examples in sets]
@@ -42,19 +47,21 @@ def fit(problem: FiniteModel, sets: Sequence[Examples], options: Options) -> Fit
     needed = _cover(doubtful, instances, unexplained)
     model = problem.with_constraints([*problem.scoped, *_stated(taken + needed, instances[-1])])
     model.rules = [match.rule for match in taken + needed]
-    findings = [Finding(m.rule.text(problem.variables), "well supported", True, {"bits": round(m.bits)}) for m in taken]
-    if len(instances) == 1 and options.algorithm == "conquire":
+    findings = [
+        Finding(wording.rule(problem.variables, m.rule), "well supported", True, {"bits": round(m.bits)}) for m in taken
+    ]
+    if len(instances) == 1 and irregular_too:
         irregular = significant(problem, instances[0], deadline)
         findings += [Finding(text, "well supported") for text in problem.with_constraints(irregular).describe()]
         model = model.with_constraints([*model.scoped, *irregular])
         unexplained[0] = unexplained[0][~model.compiled.violations(sets[0].values[unexplained[0]]).any(axis=0)]
     findings += [
-        Finding(m.rule.text(problem.variables), "may be chance", True, {"bits": round(m.bits)}) for m in needed
+        Finding(wording.rule(problem.variables, m.rule), "may be chance", True, {"bits": round(m.bits)}) for m in needed
     ]
     mentioned = [match for match in doubtful if match not in needed and match.bits - match.cost > WORTH_MENTION]
     mentioned = _unlike(mentioned[: 10 * MENTIONS], instances[-1])
     findings += [
-        Finding(m.rule.text(problem.variables), "may be chance", False, {"bits": round(m.bits)})
+        Finding(wording.rule(problem.variables, m.rule), "may be chance", False, {"bits": round(m.bits)})
         for m in mentioned[:MENTIONS]
     ]
     suspects = [examples.place(row) for examples, rows in zip(sets, unexplained) for row in rows.tolist()]
@@ -119,7 +126,7 @@ def _unlike(found: list[Match], instance: Instance) -> list[Match]:
 
 
 def _stated(chosen: Sequence[Match], instance: Instance) -> list[Scoped]:
-    return [c for match in chosen for c in match.rule.stated(instance.variables, instance.examples.data)]
+    return [c for match in chosen for c in match.rule.stated(instance.setting)]
 
 
 def _holds_everywhere(match: Match, instances: Sequence[Instance]) -> bool:

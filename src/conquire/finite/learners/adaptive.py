@@ -6,21 +6,18 @@ assignments with about even odds; and after a no, halves the suspects by their c
 
 from collections import deque
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from conquire.compiled import Array
+from conquire.core.acquisition import Learner
+from conquire.core.questions import CHECKLIST_LIMIT, GROUP_LIMIT, Checklist, Question
+from conquire.finite.acquisition.knowledge import FiniteKnowledge
+from conquire.finite.acquisition.version_space import LEARNED, OPEN, REJECTED
 from conquire.finite.engine.packing import pack
 from conquire.finite.learners import complete, parts
 from conquire.finite.learners.predictor import Predictor
 from conquire.finite.questions import Holds, Membership
-from conquire.finite.version_space import LEARNED, OPEN, REJECTED
-from conquire.interview.protocols import Learner
-from conquire.interview.questions import CHECKLIST_LIMIT, GROUP_LIMIT, Checklist, Question
-
-if TYPE_CHECKING:
-    from conquire.finite.knowledge import FiniteKnowledge
 
 LIKELY, DOMINANT, ROUTINE = 0.4, 0.8, 0.9
 RISK_LIMIT = 0.8
@@ -32,17 +29,17 @@ OPENING = 50
 Asked = Membership | Holds
 
 
-def adaptive(knowledge: "FiniteKnowledge") -> Learner:
+def adaptive(knowledge: FiniteKnowledge) -> Learner:
     if knowledge.options.questions == "complete":
-        yield from complete.near_misses(knowledge)
-        return
+        return (yield from complete.near_misses(knowledge))
     learner = _Adaptive(knowledge)
     while not knowledge.collapsed and ((question := learner.next_question()) or knowledge.pending):
         yield question
+    return None
 
 
 class _Adaptive:
-    def __init__(self, knowledge: "FiniteKnowledge") -> None:
+    def __init__(self, knowledge: FiniteKnowledge) -> None:
         self.knowledge, self.space, self.rng = knowledge, knowledge.space, knowledge.rng
         self.rich = knowledge.options.questions != "basic"
         self.predictor = Predictor(knowledge.problem.variables, knowledge.bias, self.rng, knowledge.survived)
@@ -210,7 +207,8 @@ class _Adaptive:
             return
         if self._better_to_wait():
             return
-        likely = np.array(self._above(LIKELY, 1), int)
+        # A global constraint is beyond what `holds` may ask, so it is left to be probed.
+        likely = np.array([c for c in self._above(LIKELY, 1) if not self.knowledge.constraints[c][0].is_global], int)
         likely = likely[np.argsort(-self.chances[likely], kind="stable")]
         while len(likely := likely[self.free[likely]]):
             count = max(1, int((self.chances[likely[:GROUP_LIMIT]].cumprod() > 0.4).sum()))

@@ -2,35 +2,32 @@
 
 from collections.abc import Callable, Iterator
 from itertools import product
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from conquire.compiled import Array
+from conquire.core.acquisition import Learner
+from conquire.core.names import listed
+from conquire.finite.acquisition.knowledge import FiniteKnowledge
+from conquire.finite.acquisition.version_space import LEARNED
+from conquire.finite.language.relation import PLACEHOLDERS
 from conquire.finite.learners import quacq
 from conquire.finite.learners.parts import Step
-from conquire.finite.relation import PLACEHOLDERS
-from conquire.finite.version_space import LEARNED
-from conquire.interview.names import listed
-from conquire.interview.protocols import Learner
-
-if TYPE_CHECKING:
-    from conquire.finite.knowledge import FiniteKnowledge
 
 Types = dict[str, frozenset[int]]
 NO_LIMIT = 2
 """Consecutive noes after which a round of generalisations or recommendations ends."""
 
 
-def with_follow_up(knowledge: "FiniteKnowledge", follow_up: Callable[["FiniteKnowledge", int], Step[None]]) -> Learner:
-    def explain(knowledge: "FiniteKnowledge", example: Array, variables: Array) -> Step[None]:
+def with_follow_up(knowledge: FiniteKnowledge, follow_up: Callable[[FiniteKnowledge, int], Step[None]]) -> Learner:
+    def explain(knowledge: FiniteKnowledge, example: Array, variables: Array) -> Step[None]:
         for c in (yield from quacq.one_constraint(knowledge, example, variables)).tolist():
             yield from follow_up(knowledge, c)
 
     return quacq.acquire(knowledge, explain, complete=True)
 
 
-def genacq(knowledge: "FiniteKnowledge", c: int) -> Step[None]:
+def genacq(knowledge: FiniteKnowledge, c: int) -> Step[None]:
     """GenAcq (Bessiere et al. 2014), on the declared types and the arrays with their slices."""
     vocabulary, types = knowledge.problem.variables, dict[str, frozenset[int]]()
     for name in {variable.type for variable in vocabulary} - {""}:
@@ -45,14 +42,14 @@ def genacq(knowledge: "FiniteKnowledge", c: int) -> Step[None]:
     return _generalise(knowledge, c, types)
 
 
-def mine_and_ask(knowledge: "FiniteKnowledge", c: int) -> Step[None]:
+def mine_and_ask(knowledge: FiniteKnowledge, c: int) -> Step[None]:
     """Mine&Ask (Daoudi et al. 2015): the type is a quasi-clique of the relation's learned constraints."""
     members = quacq.quasi_clique(_graph(knowledge, c), knowledge.constraints.scope(c))
     names = listed(knowledge.problem.variables.names[variable] for variable in sorted(members))
     return _generalise(knowledge, c, {f"the group {names}": frozenset(members)})
 
 
-def predict_and_ask(knowledge: "FiniteKnowledge", c: int) -> Step[None]:
+def predict_and_ask(knowledge: FiniteKnowledge, c: int) -> Step[None]:
     """Predict&Ask (Daoudi et al. 2016): recommend the missing link with the highest Adamic-Adar index."""
     constraints, refusals = knowledge.constraints, 0
     while refusals < NO_LIMIT and constraints.arities[c] == 2 and not knowledge.collapsed:
@@ -66,12 +63,12 @@ def predict_and_ask(knowledge: "FiniteKnowledge", c: int) -> Step[None]:
         refusals = 0 if question not in knowledge.unknown and (yield question) else refusals + 1
 
 
-def _graph(knowledge: "FiniteKnowledge", c: int) -> Array:
+def _graph(knowledge: FiniteKnowledge, c: int) -> Array:
     kinds = knowledge.constraints.kinds
     return quacq.adjacency(knowledge, np.flatnonzero((kinds == kinds[c]) & (knowledge.space.status == LEARNED)))
 
 
-def _generalise(knowledge: "FiniteKnowledge", c: int, types: Types) -> Step[None]:
+def _generalise(knowledge: FiniteKnowledge, c: int, types: Types) -> Step[None]:
     refusals = 0
     for claim, ids in sorted(_generalisations(knowledge, c, types), key=lambda entry: len(entry[1])):
         space = knowledge.space
@@ -80,7 +77,7 @@ def _generalise(knowledge: "FiniteKnowledge", c: int, types: Types) -> Step[None
             refusals = 0 if question not in knowledge.unknown and (yield question) else refusals + 1
 
 
-def _generalisations(knowledge: "FiniteKnowledge", c: int, types: Types) -> Iterator[tuple[str, Array]]:
+def _generalisations(knowledge: FiniteKnowledge, c: int, types: Types) -> Iterator[tuple[str, Array]]:
     """For each choice of a type for each place of c's scope, the candidates like c on those types."""
     constraints = knowledge.constraints
     relation, scope = constraints[c]

@@ -3,34 +3,32 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from conquire.compiled import Array
+from conquire.core.acquisition import Learner
+from conquire.finite.acquisition.knowledge import FiniteKnowledge
 from conquire.finite.engine import search
 from conquire.finite.learners.parts import ask, suspects
 from conquire.finite.learners.predictor import Predictor
-from conquire.interview.protocols import Learner
-
-if TYPE_CHECKING:
-    from conquire.finite.knowledge import FiniteKnowledge
 
 Move = Callable[[Array], Array]
 """From a solution to an assignment that may be another."""
 ATTEMPTS, MISSES, LIKELY = 12, 2, 0.3
 
 
-def more_solutions(knowledge: "FiniteKnowledge") -> Learner:
+def more_solutions(knowledge: FiniteKnowledge) -> Learner:
     """Each kind of move is kept up until it has been refused a few times, or shows nothing new."""
     everything = np.arange(len(knowledge.problem.variables))
     for move in _moves(knowledge) if knowledge.solutions else ():
         misses = 0
         while misses < MISSES and not knowledge.collapsed and (example := _uncertain(knowledge, move)) is not None:
             misses += not (yield from ask(knowledge, example, everything))
+    return None
 
 
-def _uncertain(knowledge: "FiniteKnowledge", move: Move) -> Array | None:
+def _uncertain(knowledge: FiniteKnowledge, move: Move) -> Array | None:
     lows, highs = knowledge.constraints.bounds.T
     for k in knowledge.rng.integers(len(knowledge.solutions), size=ATTEMPTS):
         example = move(knowledge.solutions[k]).clip(lows, highs)
@@ -42,7 +40,7 @@ def _uncertain(knowledge: "FiniteKnowledge", move: Move) -> Array | None:
     return None
 
 
-def _moves(knowledge: "FiniteKnowledge") -> Iterator[Move]:
+def _moves(knowledge: FiniteKnowledge) -> Iterator[Move]:
     """The usual symmetries, and then solutions of the constraints that look likely."""
     variables, rng = knowledge.problem.variables, knowledge.rng
 
@@ -66,9 +64,9 @@ def _moves(knowledge: "FiniteKnowledge") -> Iterator[Move]:
     yield partial(_predicted, knowledge, Predictor(variables, knowledge.bias, rng, len(knowledge.solutions)))
 
 
-def _predicted(knowledge: "FiniteKnowledge", predictor: Predictor, fallback: Array) -> Array:
+def _predicted(knowledge: FiniteKnowledge, predictor: Predictor, fallback: Array) -> Array:
     _, chances, _ = predictor.predict(knowledge.space, np.empty(0))
-    hold = np.flatnonzero(knowledge.true() | (knowledge.space.open & (chances > LIKELY)))
+    hold = np.flatnonzero(knowledge.space.true | (knowledge.space.open & (chances > LIKELY)))
     with suppress(TimeoutError):
         seed = int(knowledge.rng.integers(1 << 30))
         if (found := search.find(knowledge.constraints, hold, knowledge.deadline, seed=seed, quick=True)) is not None:

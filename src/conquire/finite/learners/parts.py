@@ -3,31 +3,27 @@
 import time
 from collections.abc import Generator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.finite.engine import search
+from conquire.core.acquisition import Learner
+from conquire.core.questions import Question, Value
+from conquire.finite.acquisition.knowledge import FiniteKnowledge
+from conquire.finite.acquisition.version_space import IMPLIED, LEARNED, OPEN, REJECTED
 from conquire.finite.engine.packing import pack
 from conquire.finite.questions import Membership
 from conquire.finite.variables import random_values
-from conquire.finite.version_space import IMPLIED, LEARNED, OPEN, REJECTED
-from conquire.interview.protocols import Learner
-from conquire.interview.questions import Question, Value
-
-if TYPE_CHECKING:
-    from conquire.finite.knowledge import FiniteKnowledge
 
 Outcome = TypeVar("Outcome")
-Step = Generator[Question | None, Any, Outcome]
-TRIALS = 3
+Step = Generator[Question | None, Value, Outcome]
 
 
 class Choices:
     """The assignments of one candidate's scope whose answer is not yet known."""
 
-    def __init__(self, knowledge: "FiniteKnowledge", c: int) -> None:
+    def __init__(self, knowledge: FiniteKnowledge, c: int) -> None:
         self.knowledge = knowledge
         self.scope, allowed = knowledge.space.settle(c, knowledge.deadline)
         patterns = self.scope.patterns
@@ -44,12 +40,12 @@ class Choices:
         return Membership(self.knowledge.problem, self.scope.variables.tolist(), values.tolist())
 
 
-def suspects(knowledge: "FiniteKnowledge", example: Array, variables: Array) -> Array:
+def suspects(knowledge: FiniteKnowledge, example: Array, variables: Array) -> Array:
     """κ: the candidates that the example breaks on these variables."""
     return knowledge.space.suspects(knowledge.constraints.violated(variables, example[variables]))
 
 
-def ask(knowledge: "FiniteKnowledge", example: Array, variables: Array) -> Step[Value]:
+def ask(knowledge: FiniteKnowledge, example: Array, variables: Array) -> Step[Value]:
     """The oracle's verdict on part of an example. It is not troubled if the answer is certain."""
     verdict = knowledge.space.verdict(suspects(knowledge, example, variables))
     if verdict is not None:
@@ -59,7 +55,7 @@ def ask(knowledge: "FiniteKnowledge", example: Array, variables: Array) -> Step[
 
 
 def find_scope(
-    knowledge: "FiniteKnowledge", example: Array, kept: Array, rest: Array, query: bool = False
+    knowledge: FiniteKnowledge, example: Array, kept: Array, rest: Array, query: bool = False
 ) -> Step[Array]:
     """FindScope: the variables of `rest` that, with `kept`, make a minimal rejected part of the example."""
     if query and (yield from ask(knowledge, example, kept)) is False:
@@ -72,7 +68,7 @@ def find_scope(
     return np.concatenate([of_first, of_second])
 
 
-def find_constraints(knowledge: "FiniteKnowledge", example: Array, scope: Array) -> Step[Array]:
+def find_constraints(knowledge: FiniteKnowledge, example: Array, scope: Array) -> Step[Array]:
     """FindC: what is learned of the candidates that the example breaks on a scope.
 
     It halves the suspects while it can, and then goes on until one is proved: the scope may have several
@@ -91,7 +87,7 @@ def find_constraints(knowledge: "FiniteKnowledge", example: Array, scope: Array)
     return left[space.status[left] == LEARNED]
 
 
-def violating_example(knowledge: "FiniteKnowledge", variables: Array, complete: bool) -> tuple[Array, Array] | None:
+def violating_example(knowledge: FiniteKnowledge, variables: Array, complete: bool) -> tuple[Array, Array] | None:
     """An example that satisfies what is learned on these variables and breaks many open candidates.
 
     If it must be `complete` the solver may be needed; if that runs out of time, it is partial after all.
@@ -117,20 +113,16 @@ def violating_example(knowledge: "FiniteKnowledge", variables: Array, complete: 
             continue
         if complete and not knowledge.unknown and time.monotonic() < knowledge.deadline:
             with suppress(TimeoutError):
-                hold = np.flatnonzero(inside & (space.status == LEARNED))
-                found = search.find(
-                    constraints, hold, knowledge.deadline, break_some=np.array([c]), hint=example, seed=seed
-                )
+                found = knowledge.prover.breaking_within(c, inside, knowledge.deadline, example, seed)
                 if found is not None:
                     return found, variables
-                space.status[c] = IMPLIED
                 continue
         example[choices.scope.variables] = choices.values[rows[0]]
         return example, choices.scope.variables
     return None
 
 
-def matchmaker(knowledge: "FiniteKnowledge") -> Learner:
+def matchmaker(knowledge: FiniteKnowledge) -> Learner:
     """The Matchmaker agent (Freuder and Wallace): propose solutions, and heed each refusal, until one is accepted."""
     space = knowledge.space
     while not (knowledge.solutions or knowledge.collapsed or knowledge.unknown):
@@ -139,26 +131,7 @@ def matchmaker(knowledge: "FiniteKnowledge") -> Learner:
                 time.monotonic() + knowledge.options.time_limit, len(knowledge.log), list(space.clauses())
             )
         except TimeoutError:
-            return
+            return "no proposal was found in time"
         if proposal is not None:
             yield Membership(knowledge.problem, range(len(proposal)), proposal.tolist())
-    if knowledge.solutions:
-        knowledge.stopped_because = "a solution was accepted, which is all that Matchmaker seeks"
-
-
-def trials(knowledge: "FiniteKnowledge") -> Learner:
-    """Try solutions of the learned model: a no shows a rule that the language cannot express."""
-    tried = {
-        question.values for question, _ in knowledge.log if isinstance(question, Membership) and question.is_complete
-    }
-    for seed in range(TRIALS):
-        if knowledge.collapsed or knowledge.space.open.any():
-            return
-        deadline = knowledge.deadline if knowledge.solutions else time.monotonic() + knowledge.options.time_limit
-        try:
-            solution = knowledge.find_solution(deadline, knowledge.options.seed + seed)
-        except TimeoutError:
-            return
-        if solution is not None and tuple(solution.tolist()) not in tried:
-            tried.add(tuple(solution.tolist()))
-            yield Membership(knowledge.problem, range(len(solution)), solution.tolist())
+    return "a solution was accepted, which is all that Matchmaker seeks" if knowledge.solutions else None

@@ -11,16 +11,19 @@ import numpy as np
 
 from conquire.compiled import Array
 from conquire.finite import wording
+from conquire.finite.acquisition.version_space import LEARNED, OPEN, REJECTED, VersionSpace
 from conquire.finite.bias import Bias, Block
-from conquire.finite.families import Families, Family
+from conquire.finite.language.families import Families, Family
+from conquire.finite.language.groupings import Bands, Slices
 from conquire.finite.variables import Vocabulary, random_values
-from conquire.finite.version_space import LEARNED, OPEN, REJECTED, VersionSpace
 
 RATE_TRUST, FACTOR_TRUST = 4, 2
 """How many settled candidates, and how many learned ones, weigh as much as the prior."""
 PRIOR_SIGHTINGS = 0.1
 """For a rare relation, the prior weighs as much as this many learned ones."""
 NEIGHBOURHOOD_LIMIT = 300
+GUESS_CHANCE = 0.7
+"""Of a rule that was fitted to examples."""
 
 
 class Guess(NamedTuple):
@@ -33,7 +36,8 @@ class Guess(NamedTuple):
         return self.block.ids[self.block.families.scopes(self.family), self.variant]
 
     def claim(self) -> str:
-        return wording.family(self.block.families.families[self.family], self.block.variants[self.variant])
+        families = self.block.families
+        return wording.family(families.vocabulary, families.families[self.family], self.block.variants[self.variant])
 
 
 class Predictor:
@@ -62,6 +66,7 @@ class Predictor:
         prior, guesses = np.zeros(len(status), np.float32), list[Guess]()
         for block in self.blocks:
             block.predict(space, sure, shadowed, prior, guesses)
+        prior[self.bias.guesses] = np.maximum(prior[self.bias.guesses], GUESS_CHANCE)
         chances = np.where(status == REJECTED, np.float32(0), prior)
         members, clause_of = space.members, space.clause_of
         own = prior[members].astype(float).clip(1e-9, 0.999)
@@ -172,10 +177,7 @@ class BlockPredictor:
 
 def _is_classic(family: Family) -> bool:
     """Rows, columns and square blocks are worth a question before there is any evidence for them."""
-    conditions = family.conditions
-    bands = sum(text.startswith("in the same band") for text in conditions)
-    return (
-        all(text.startswith("in the same") for text in conditions)
-        and (len(conditions), bands) in ((1, 0), (2, 2))
-        and family.cost < 3
-    )
+    match family.partitions:
+        case [Slices()] | [Bands(), Bands()]:
+            return family.cost < 3
+    return False

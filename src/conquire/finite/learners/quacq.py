@@ -1,37 +1,35 @@
 """The QuAcq family. They differ in the examples that they pose and in how much they learn from a no."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from conquire.compiled import Array
+from conquire.core.acquisition import Learner
+from conquire.finite.acquisition.knowledge import FiniteKnowledge
+from conquire.finite.acquisition.version_space import LEARNED
 from conquire.finite.learners.parts import Step, ask, find_constraints, find_scope, suspects, violating_example
-from conquire.finite.version_space import LEARNED
-from conquire.interview.protocols import Learner
 
-if TYPE_CHECKING:
-    from conquire.finite.knowledge import FiniteKnowledge
-
-Explain = Callable[["FiniteKnowledge", Array, Array], Step[object]]
+Explain = Callable[[FiniteKnowledge, Array, Array], Step[object]]
 """Learns from a rejected example."""
 QUASI_CLIQUE_DENSITY = 0.8
 
 
-def acquire(knowledge: "FiniteKnowledge", explain: Explain, complete: bool, variables: Array | None = None) -> Learner:
+def acquire(knowledge: FiniteKnowledge, explain: Explain, complete: bool, variables: Array | None = None) -> Learner:
     """The main loop of QuAcq (Bessiere et al. 2013)."""
     variables = np.arange(len(knowledge.problem.variables)) if variables is None else variables
     while not knowledge.collapsed and (found := violating_example(knowledge, variables, complete)):
         if (yield from ask(knowledge, *found)) is False:
             yield from explain(knowledge, *found)
+    return None
 
 
-def one_constraint(knowledge: "FiniteKnowledge", example: Array, variables: Array) -> Step[Array]:
+def one_constraint(knowledge: FiniteKnowledge, example: Array, variables: Array) -> Step[Array]:
     scope = yield from find_scope(knowledge, example, variables[:0], variables)
     return (yield from find_constraints(knowledge, example, scope))
 
 
-def all_scopes(knowledge: "FiniteKnowledge", example: Array, variables: Array) -> Step[None]:
+def all_scopes(knowledge: FiniteKnowledge, example: Array, variables: Array) -> Step[None]:
     """MultiAcq (Arcangioli et al. 2016): every minimal rejected part of the example.
 
     The search is exponential, so as in the paper it stops at the cutoff once it has found one.
@@ -61,7 +59,7 @@ def all_scopes(knowledge: "FiniteKnowledge", example: Array, variables: Array) -
         yield from find_constraints(knowledge, example, np.array(sorted(scope)))
 
 
-def several_constraints(knowledge: "FiniteKnowledge", example: Array, variables: Array) -> Step[None]:
+def several_constraints(knowledge: FiniteKnowledge, example: Array, variables: Array) -> Step[None]:
     """MQuAcq-2 (Tsouros et al. 2019): set each learned scope aside and go on, completing quasi-cliques."""
     while not knowledge.collapsed and len(learned := (yield from one_constraint(knowledge, example, variables))):
         scope = knowledge.constraints.scope(learned[0])
@@ -75,13 +73,14 @@ def several_constraints(knowledge: "FiniteKnowledge", example: Array, variables:
             return
 
 
-def growacq(knowledge: "FiniteKnowledge") -> Learner:
+def growacq(knowledge: FiniteKnowledge) -> Learner:
     """GrowAcq (Tsouros et al. 2023): MQuAcq-2 on one more variable at a time."""
     for count in range(1, len(knowledge.problem.variables) + 1):
         yield from acquire(knowledge, several_constraints, False, np.arange(count))
+    return None
 
 
-def adjacency(knowledge: "FiniteKnowledge", ids: Array) -> Array:
+def adjacency(knowledge: FiniteKnowledge, ids: Array) -> Array:
     """The graph of the binary constraints among these."""
     constraints = knowledge.constraints
     pairs = constraints.members_of(ids[constraints.arities[ids] == 2]).reshape(-1, 2)
@@ -103,6 +102,6 @@ def quasi_clique(adjacent: Array, seed: Array) -> list[int]:
         members.append(int(links.argmax()))
 
 
-def _in_quasi_clique(knowledge: "FiniteKnowledge", scope: Array, candidates: Array) -> list[int]:
+def _in_quasi_clique(knowledge: FiniteKnowledge, scope: Array, candidates: Array) -> list[int]:
     adjacent = adjacency(knowledge, np.flatnonzero(knowledge.space.status == LEARNED))
     return np.intersect1d(candidates, knowledge.constraints.within(np.array(quasi_clique(adjacent, scope)))).tolist()

@@ -5,20 +5,11 @@ from collections.abc import Mapping
 
 from conquire.errors import InputError
 from conquire.formats.plans.outline import Reference
-from conquire.scheduling.plan import number
+from conquire.scheduling.plan import DAYS_IN, number
 
-DAYS = {
-    "m min mins minute minutes": 1 / 480,
-    "h hr hrs hour hours": 1 / 8,
-    "d dy dys day days": 1.0,
-    "w wk wks week weeks": 5.0,
-    "mo mon mons month months": 20.0,
-}
-"""Working days, by MS Project's default calendar."""
-UNITS = {word: days for words, days in DAYS.items() for word in words.split()}
 NOTHING = ("", "-", "\N{EN DASH}", "\N{EM DASH}", "none", "na", "n/a")
 _NUMBER = r"(?:\d*[.,])?\d+"
-_LINK = re.compile(rf"(FS|SS|FF|SF)? ?(?:([+-]) ?({_NUMBER} ?e?(?:%|{'|'.join(UNITS)})?)\??)?", re.IGNORECASE)
+_LINK = re.compile(rf"(FS|SS|FF|SF)? ?(?:([+-]) ?({_NUMBER} ?e?(?:%|{'|'.join(DAYS_IN)})?)\??)?", re.IGNORECASE)
 _DATE = re.compile(r"\d[-/]\d|\d\.\d+\.|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 _MOST_PIECES = 6
 """How many pieces the commas inside one predecessor may cut it into."""
@@ -41,9 +32,9 @@ def signed_amount(text: str) -> float:
 def days(text: str, unit: float = 1) -> float:
     """A duration such as "2 wks" or "1 day?". A bare number counts in `unit`."""
     match = re.fullmatch(rf"({_NUMBER}) ?([a-z]*)\.?\??", text.lower())
-    if not match or (match[2] and match[2].removeprefix("e") not in UNITS):
+    if not match or (match[2] and match[2].removeprefix("e") not in DAYS_IN):
         raise InputError(f"expected a duration such as 3, 4h, 2 days or 1 wk, not {text[:40]!r}")
-    return amount(match[1]) * (UNITS[match[2].removeprefix("e")] if match[2] else unit)
+    return amount(match[1]) * (DAYS_IN[match[2].removeprefix("e")] if match[2] else unit)
 
 
 def is_date(text: str) -> bool:

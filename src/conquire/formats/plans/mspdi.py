@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
 
-from defusedxml import DefusedXmlException, ElementTree
-
+from conquire.core.names import counted
 from conquire.errors import InputError, located
+from conquire.formats import marks
 from conquire.formats.files import Source
 from conquire.formats.plans import cells, outline
 from conquire.formats.plans.outline import Reference, Row
-from conquire.interview.names import counted
 from conquire.scheduling.project import Project
 
 NAMESPACE = "http://schemas.microsoft.com/project"
@@ -22,6 +21,8 @@ PERCENT_FORMATS, ELAPSED_FORMATS = (
     {"4", "6", "8", "10", "12", "20", "36", "38", "40", "42", "44", "52"},
 )
 MINUTES_A_DAY = 480
+MARK_FIELD = {"FieldID": 188744016, "FieldName": "Text30"}
+"""The last of a task's custom text fields, which is the least likely to be in use."""
 
 
 def read(source: Source) -> Iterator[Project]:
@@ -29,6 +30,8 @@ def read(source: Source) -> Iterator[Project]:
 
 
 def parse(data: bytes) -> Project:
+    from defusedxml import DefusedXmlException, ElementTree
+
     try:
         root = ElementTree.fromstring(data.lstrip(b" \t\r\n"), forbid_dtd=True)
     except (ParseError, LookupError, ValueError) as error:
@@ -40,6 +43,8 @@ def parse(data: bytes) -> Project:
     day = cells.amount(_text(root, "MinutesPerDay") or "0") or MINUTES_A_DAY
     ignored: Counter[str] = Counter()
     capacities, demands = _resources(root, ignored)
+    definitions = root.iterfind("{*}ExtendedAttributes/{*}ExtendedAttribute")
+    mark_fields = {_text(field, "FieldID") for field in definitions if _text(field, "Alias") == marks.HEADING}
     rows = []
     for position, task in enumerate(tasks, 1):
         if not _flag(task, "IsNull"):
@@ -47,6 +52,8 @@ def parse(data: bytes) -> Project:
             with located(place):
                 rows.append(_row(task, day, ignored))
             rows[-1].place, rows[-1].demands = place, demands[rows[-1].id]
+            for field in task.iterfind("{*}ExtendedAttribute") if mark_fields else ():
+                rows[-1].marks += _text(field, "Value") * (_text(field, "FieldID") in mark_fields)
     ignored["calendar"] = len(root.findall("{*}Calendars/{*}Calendar"))
     notes = [counted(count, what) for what, count in ignored.items() if count]
     return outline.project_of(rows, capacities, notes, unit="days")
@@ -54,10 +61,13 @@ def parse(data: bytes) -> Project:
 
 def write(project: Project) -> bytes:
     """A unit of time is written as a day."""
-    rows, root = outline.rows_of(project, "MS Project"), Element("Project", xmlns=NAMESPACE)
+    rows, root = outline.rows_of(project, "MS Project", keeps_rules=False), Element("Project", xmlns=NAMESPACE)
     if any(row.release or row.deadline is not None for row in rows):
         outline.lose("MS Project needs calendar dates for release times and deadlines, so they are left out")
     _fill(root, ScheduleFromStart=1, MinutesPerDay=MINUTES_A_DAY, MinutesPerWeek=2400, DaysPerMonth=20)
+    if any(row.marks for row in rows):
+        definition = SubElement(SubElement(root, "ExtendedAttributes"), "ExtendedAttribute")
+        _fill(definition, **MARK_FIELD, Alias=marks.HEADING)
     tasks, resources, assignments = (SubElement(root, name) for name in ("Tasks", "Resources", "Assignments"))
     uid_of = {name: uid for uid, name in enumerate(dict.fromkeys(name for row in rows for name in row.demands), 1)}
     for name, uid in uid_of.items():
@@ -87,6 +97,8 @@ def write(project: Project) -> bytes:
                 LinkLag=tenths,
                 LagFormat=7,
             )
+        if row.marks:
+            _fill(SubElement(task, "ExtendedAttribute"), FieldID=MARK_FIELD["FieldID"], Value=row.marks)
         for name, units in row.demands.items():
             work = _duration_text((row.duration or 0) * units)
             fields = {

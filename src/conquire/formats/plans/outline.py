@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from conquire.core.names import counted
 from conquire.errors import InputError, LossWarning, located
-from conquire.interview.names import counted
-from conquire.qualitative.questions import Constraint
-from conquire.scheduling.plan import TASK_LIMIT, Link, Plan, Task
+from conquire.formats import marks
+from conquire.formats.marks import Mark
+from conquire.qualitative.problem import Constraint
+from conquire.scheduling.plan import TASK_LIMIT, Link, Plan, Task, with_resources_unified
 from conquire.scheduling.project import Project
 
 LINK_LIMIT = 200_000
@@ -42,6 +44,8 @@ class Row:
     deadline: float | None = None
     phase: tuple[str, ...] = ()
     summary: bool = False
+    marks: str = ""
+    """Such as "unfinished; 7: open": see `marks.py`. The number is the id of a row."""
 
 
 def check_size(rows: int) -> None:
@@ -81,16 +85,20 @@ def project_of(rows: Sequence[Row], capacities: Mapping[str, float], notes: Iter
             )
     if staffed := sum(row.summary and row.active and bool(row.demands) for row in rows):
         notes.append(f"the resources of {counted(staffed, 'summary row')}")
-    if unlimited := sorted({name for row in tasks for name in row.demands} - capacities.keys()):
+    made = with_resources_unified(_tasks(tasks, names), capacities)
+    if unlimited := sorted({name for task in made for name in task.demands} - capacities.keys()):
         notes.append(
             f"the capacity of {counted(len(unlimited), 'resource')}, such as {unlimited[0]!r}: the file gives none"
         )
-    made = [Task(names[r.id], r.duration or 0, r.demands, r.release, r.deadline, r.phase) for r in tasks]
-    return Project(Plan(made, _sufficient(capacities, made, notes), links, not_modelled=notes, **plan), constraints)
+    project = Project(Plan(made, _sufficient(capacities, made, notes), links, not_modelled=notes, **plan), constraints)
+    return _with_marks(project, rows, names)
 
 
-def rows_of(project: Project, tool: str) -> list[Row]:
-    """The project's rows with its fewest links. Warns of what links cannot say."""
+def rows_of(project: Project, tool: str, keeps_rules: bool) -> list[Row]:
+    """The project's rows with its fewest links. Warns of what links cannot say.
+
+    Unless the file `keeps_rules` that are no links, the links that only approach them are marked as open.
+    """
     rows: list[Row] = []
     row_of, above = {}, tuple[str, ...]()
     for task in project.plan.tasks:
@@ -111,6 +119,15 @@ def rows_of(project: Project, tool: str) -> list[Row]:
     for x, y, relations in others:
         row_of[x].rules.append((row_of[y].id, " ".join(relations)))
         lose(f"{tool} has no link for: {project.sentence(Constraint(x, y, relations))}")
+    marked, index = marks.marks_of(project), project.index
+    if not keeps_rules:
+        marked = {(index[x], index[y]): Mark.OPEN for x, y, _ in others} | marked
+    notes = {rows[0].id: [marks.UNFINISHED]} if project.unfinished else {}
+    for first, second in (*(link[:2] for link in links), *((y, x) for x, y, _ in others if keeps_rules)):
+        if mark := marked.get((min(index[first], index[second]), max(index[first], index[second]))):
+            notes.setdefault(row_of[second].id, []).append(f"{row_of[first].id}: {mark}")
+    for row in rows:
+        row.marks = "; ".join(dict.fromkeys(notes.get(row.id, ())))
     if project.plan.grid:
         lose(f"{tool} does not keep the time grid")
     return rows
@@ -118,6 +135,36 @@ def rows_of(project: Project, tool: str) -> list[Row]:
 
 def lose(message: str) -> None:
     warnings.warn(message, LossWarning, stacklevel=2)
+
+
+def _tasks(rows: Sequence[Row], names: Mapping[str, str]) -> list[Task]:
+    in_phase = Counter((row.name, row.phase[-1:]) for row in rows)
+    namesakes = {row.id: row.name for row in rows if in_phase[row.name, row.phase[-1:]] > 1}
+    return [
+        Task(names[r.id], r.duration or 0, r.demands, r.release, r.deadline, r.phase, namesakes.get(r.id, ""))
+        for r in rows
+    ]
+
+
+def _with_marks(project: Project, rows: Sequence[Row], names: Mapping[str, str]) -> Project:
+    marked, unfinished = [], False
+    for row in rows:
+        for entry in filter(None, map(str.strip, row.marks.split(";"))):
+            other, _, word = entry.rpartition(":")
+            if entry.lower() == marks.UNFINISHED:
+                unfinished = True
+                continue
+            with located(f"{row.place}: {marks.HEADING}"):
+                mark = marks.mark_named(word)
+            # If the rows have been renumbered since, the mark may be about any of this task's links.
+            tied = {*(reference.predecessor for reference in row.references), *(id for id, _ in row.rules)}
+            ids = {other.strip()} & tied or tied
+            marked += [
+                (project.index[names[id]], project.index[names[row.id]], mark)
+                for id in ids
+                if id != row.id and {id, row.id} <= names.keys()
+            ]
+    return marks.with_marks(project, marked, unfinished)
 
 
 def _leaves(rows: Sequence[Row]) -> dict[str, list[Row]]:

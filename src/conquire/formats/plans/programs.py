@@ -2,12 +2,16 @@
 
 import json
 
+from conquire.core.cpsat import EXPORTED_MODEL_CLASS, MINIZINC_ADVICE
 from conquire.scheduling.formulation import formulate
 from conquire.scheduling.project import Project
 
 CPMPY = '''"""The shortest schedule of a project. Written by conquire."""
 
 import cpmpy as cp
+
+
+{model_class}
 
 STEPS = {steps}  # Whole steps in one unit of time
 names = {names}
@@ -21,7 +25,7 @@ loads = [  # (capacity, demands)
 start = [cp.intvar(0, {horizon}, name=f"start{{k}}") for k in range(len(names))]
 end = [start[k] + durations[k] for k in range(len(names))]
 makespan = cp.intvar(0, {horizon} + max(durations), name="makespan")
-model = cp.Model([finish <= makespan for finish in end], minimize=makespan)
+model = Model([finish <= makespan for finish in end], minimize=makespan)
 for begin, (earliest, latest) in zip(start, windows):
     model += [begin >= earliest, begin <= latest]
 for i, j, ranges in gaps:
@@ -38,6 +42,7 @@ if __name__ == "__main__":
         print("unsatisfiable")
 '''
 MINIZINC = """% The shortest schedule of a project. Written by conquire.
+{advice}
 include "cumulative.mzn";
 
 float: steps = {steps};  % Whole steps in one unit of time
@@ -61,6 +66,7 @@ output [name[t] ++ " " ++ show(fix(start[t]) / steps) ++ "\\n" | t in Task]
 def cpmpy(project: Project) -> str:
     problem = formulate(project.plan, project.reduced(10).labels)
     return CPMPY.format(
+        model_class=EXPORTED_MODEL_CLASS,
         steps=float(1 / problem.step),
         names=list(project.entities),
         durations=problem.durations.tolist(),
@@ -86,6 +92,7 @@ def minizinc(project: Project) -> str:
         f"cumulative(start, duration, {needs.tolist()}, {capacity})" for _, capacity, needs in problem.loads
     ]
     return MINIZINC.format(
+        advice=MINIZINC_ADVICE,
         steps=float(1 / problem.step),
         count=len(project.entities),
         names=json.dumps(project.entities, ensure_ascii=False),

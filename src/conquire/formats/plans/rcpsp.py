@@ -5,8 +5,6 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import psplib
-
 from conquire.errors import InputError
 from conquire.formats.files import Source
 from conquire.scheduling.plan import Link, Plan, Task
@@ -14,6 +12,8 @@ from conquire.scheduling.project import Project
 
 
 def read(source: Source) -> Iterator[Project]:
+    import psplib
+
     kind = "psplib" if source.path.suffix.lower() == ".sm" else "patterson"
     with tempfile.TemporaryDirectory() as folder:  # The library reads only paths, in the locale's encoding.
         (copy := Path(folder, "instance")).write_text(source.text(), "ascii", "replace")

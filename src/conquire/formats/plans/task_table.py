@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from conquire.core.names import Spellings
 from conquire.errors import InputError, located
-from conquire.formats import sheets
+from conquire.formats import marks
 from conquire.formats.plans import cells, outline
 from conquire.formats.plans.outline import Row
-from conquire.formats.sheets import Table
-from conquire.scheduling.plan import number
+from conquire.formats.tables import sheets
+from conquire.formats.tables.sheets import Table
+from conquire.scheduling.plan import DAYS_IN, number
 from conquire.scheduling.project import Project
 
 ROLES = {
@@ -25,6 +27,7 @@ ROLES = {
     "release": "release|release date|earliest start",
     "deadline": "deadline|due|due date",
     "rules": "other rules",
+    "marks": marks.HEADING.lower(),
 }
 RESOURCE_ROLES = {"name": "name|resource name|resource", "capacity": "max units|capacity"}
 _CAPACITY = re.compile(r"(.+?) ?[(\[] ?(?:capacity|cap|max)[ .:=]*(\d[\d.,%]*) ?[)\]]", re.IGNORECASE)
@@ -37,13 +40,16 @@ def read(table: Table, other_sheets: Iterable[Sequence[sheets.Row]]) -> Project:
     for column, heading in enumerate(table.header):
         if match := _CAPACITY.fullmatch(heading):
             with located(f"column {heading!r}"):
-                capacities[match[1]] = cells.amount(match[2])
-            resource_columns[f"needs {match[1]}"] = column
+                name = Spellings(capacities).unified(match[1])
+                if f"needs {name}" in resource_columns:
+                    raise InputError(f"is the second for the resource {name!r}")
+                capacities[name] = cells.amount(match[2])
+            resource_columns[f"needs {name}"] = column
     table.columns.update(resource_columns)
     records = [(k, record) for k, record in table.records() if not _is_total(record)]
     ids = ids_of(records)
     words = re.findall("[a-z]+", table.header[table.columns["duration"]].lower())
-    unit = next((cells.UNITS[word] for word in words if word in cells.UNITS), None)
+    unit = next((DAYS_IN[word] for word in words if word in DAYS_IN), None)
     rows, notes = [], dict[str, None]()
     for position, (line, record) in enumerate(records, 1):
         with located(f"row {line}"):
@@ -54,9 +60,17 @@ def read(table: Table, other_sheets: Iterable[Sequence[sheets.Row]]) -> Project:
     return outline.project_of(rows, capacities, notes, unit="days" if in_days else "")
 
 
-def grid(project: Project) -> list[list[Any]]:
+def write_csv(project: Project) -> bytes:
+    return sheets.write_csv(_grid(project))
+
+
+def write_xlsx(project: Project) -> bytes:
+    return sheets.write_xlsx(_grid(project))
+
+
+def _grid(project: Project) -> list[list[Any]]:
     """The project's table. Its column "Other rules" holds what links cannot say; only conquire reads it."""
-    plan, rows = project.plan, outline.rows_of(project, "a task table")
+    plan, rows = project.plan, outline.rows_of(project, "a task table", keeps_rules=True)
     in_days = plan.unit == "days"
     comma = "," if in_days else ", "  # After a lag without a unit, a bare comma could be a decimal one.
     times = project.schedule.solution if project.schedule else {}
@@ -82,6 +96,7 @@ def grid(project: Project) -> list[list[Any]]:
         "Deadline": [number(row.deadline) for row in rows],
         "Resource Names": [unlimited(row) or None for row in rows],
         "Other rules": ["; ".join(f"{id}: {relations}" for id, relations in row.rules) or None for row in rows],
+        marks.HEADING: [row.marks or None for row in rows],
     }
     for name, capacity in plan.resources.items():
         optional[f"{name} (capacity {number(capacity)})"] = [number(row.demands.get(name)) or None for row in rows]
@@ -90,7 +105,7 @@ def grid(project: Project) -> list[list[Any]]:
 
 
 def _row(record: dict[str, str], id: str, ids: dict[str, str | None], unit: float, notes: dict[str, None]) -> Row:
-    row = Row(id, record["name"])
+    row = Row(id, record["name"], marks=record.get("marks", ""))
     with located("Active"):
         row.active = cells.is_yes(record.get("active") or "yes")
     row.duration = cells.days(record["duration"], unit) if record["duration"] else None
@@ -99,7 +114,9 @@ def _row(record: dict[str, str], id: str, ids: dict[str, str | None], unit: floa
         row.level = int(cells.amount(record.get("level") or "1"))
     row.phase = (record["phase"],) if record.get("phase") else ()
     needs = {role[6:]: cells.amount(text) for role, text in record.items() if role.startswith("needs ") and text}
-    row.demands = {name: size for name, size in (cells.demands(record.get("resources", "")) | needs).items() if size}
+    spellings = Spellings(needs)
+    named = {spellings.unified(name): size for name, size in cells.demands(record.get("resources", "")).items()}
+    row.demands = {name: size for name, size in (named | needs).items() if size}
     for rule in filter(str.strip, record.get("rules", "").split(";")):
         other, colon, relations = rule.partition(":")
         if not colon:

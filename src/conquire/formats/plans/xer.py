@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from conquire.core.names import counted
 from conquire.errors import InputError, located, unknown
 from conquire.formats.files import Source
 from conquire.formats.plans import cells, outline
 from conquire.formats.plans.outline import Reference, Row
-from conquire.interview.names import counted
 from conquire.scheduling.plan import LINK_KINDS
 from conquire.scheduling.project import Project
 

@@ -56,6 +56,7 @@ def rcc8() -> Calculus:
         spellings=RCC8_SPELLINGS,
         phrases=_phrases(calculus, RCC8_PHRASES),
         sketches=RCC8_SKETCHES,
+        sketches_are_round=True,
         given_weights=(4, 3, 5, 2, 2, 2, 2, 1),
     )
 
@@ -75,6 +76,7 @@ def rcc5() -> Calculus:
         tractable=_h5,
         spellings=RCC5_SPELLINGS,
         sketches=RCC5_SKETCHES,
+        sketches_are_round=True,
         phrases=_phrases(calculus, shared),
     )
 

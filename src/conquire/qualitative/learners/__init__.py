@@ -1,29 +1,17 @@
 """The learners of qualitative networks, by name."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from conquire.errors import InputError
-from conquire.interview.protocols import Learner
+from conquire.core.acquisition import Algorithm
+from conquire.core.options import LEVELS
+from conquire.qualitative.acquisition.knowledge import QualitativeKnowledge
 from conquire.qualitative.learners.adaptive import adaptive
 from conquire.qualitative.learners.geqca import geqca
+from conquire.qualitative.learners.heuristics import HEURISTICS
 
-if TYPE_CHECKING:
-    from conquire.qualitative.knowledge import QualitativeKnowledge
-
-ALGORITHMS: dict[str, Callable[["QualitativeKnowledge"], Learner]] = {
-    "conquire": adaptive,
-    "geqca1": partial(geqca, universal_queries=False),
-    "geqca2": partial(geqca, universal_queries=True),
-    "lqcn": partial(geqca, universal_queries=False, heuristic="weighted"),
+ALGORITHMS: dict[str, Algorithm[QualitativeKnowledge]] = {
+    "conquire": Algorithm(adaptive, concurrent_levels=LEVELS),
+    "geqca1": Algorithm(partial(geqca, universal_queries=False), heuristics=list(HEURISTICS)),
+    "geqca2": Algorithm(partial(geqca, universal_queries=True), heuristics=list(HEURISTICS)),
+    "lqcn": Algorithm(partial(geqca, universal_queries=False, heuristic="weighted"), heuristics=list(HEURISTICS)),
 }
-
-
-def learner_for(knowledge: "QualitativeKnowledge") -> Learner:
-    options = knowledge.options
-    if options.questions == "complete":
-        raise InputError("qualitative networks are learned at the levels basic, yes-no and checklist")
-    if options.heuristic and options.algorithm == "conquire":
-        raise InputError("a heuristic is for GEQCA; name the algorithm too")
-    return options.chosen(ALGORITHMS, "qualitative networks")(knowledge)

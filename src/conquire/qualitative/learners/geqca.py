@@ -4,30 +4,24 @@ Without universal queries it is GEQCA-I, and GEQCA-I with the Weighted heuristic
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from conquire.errors import unknown
-from conquire.interview.protocols import Learner
+from conquire.core.acquisition import Learner
+from conquire.qualitative.acquisition.knowledge import QualitativeKnowledge
+from conquire.qualitative.acquisition.statements import Pair
 from conquire.qualitative.calculus import members
 from conquire.qualitative.learners.heuristics import HEURISTICS
 from conquire.qualitative.questions import RelationQuestion
-from conquire.qualitative.statements import Pair
-
-if TYPE_CHECKING:
-    from conquire.qualitative.knowledge import QualitativeKnowledge
 
 
-def geqca(knowledge: "QualitativeKnowledge", universal_queries: bool, heuristic: str = "path-lex") -> Learner:
+def geqca(knowledge: QualitativeKnowledge, universal_queries: bool, heuristic: str = "path-lex") -> Learner:
     heuristic = knowledge.options.heuristic or heuristic
-    if heuristic not in HEURISTICS:
-        raise unknown("heuristic", heuristic, HEURISTICS)
     return _acquire(knowledge, HEURISTICS[heuristic](knowledge.network, knowledge.options.seed), universal_queries)
 
 
-def _acquire(knowledge: "QualitativeKnowledge", pairs: Iterator[Pair], universal_queries: bool) -> Learner:
+def _acquire(knowledge: QualitativeKnowledge, pairs: Iterator[Pair], universal_queries: bool) -> Learner:
     problem, network, universal = knowledge.problem, knowledge.network, knowledge.calculus.universal
     if not knowledge.propagate():
-        return
+        return None
     for i, j in pairs:
         label = knowledge.open_label(i, j)
         if universal_queries and label == universal and not knowledge.said.clauses(i, j):  # Line 7
@@ -35,7 +29,7 @@ def _acquire(knowledge: "QualitativeKnowledge", pairs: Iterator[Pair], universal
             if question not in knowledge.unknown and (yield question):
                 continue
         if problem.background:  # Line 8
-            network.restrict(i, j, knowledge.possible.item(i, j))
+            knowledge.assume_background_of(i, j)
         for r in members(label):
             if problem.background:  # Line 11
                 knowledge.consult_background(i, j, network.label(i, j) & 1 << r)
@@ -43,4 +37,5 @@ def _acquire(knowledge: "QualitativeKnowledge", pairs: Iterator[Pair], universal
                     continue
             yield RelationQuestion(problem, "all", (i, j, 1 << r))  # Lines 13 and 14
         if not knowledge.propagate():  # Line 17
-            return
+            return None
+    return None

@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from conquire.compiled import Array, count_bits, inlined, kernel
+from conquire.qualitative.acquisition.statements import Pair
 from conquire.qualitative.calculus import members
 from conquire.qualitative.engine.closure import allows
 from conquire.qualitative.engine.network import Network
-from conquire.qualitative.statements import Pair
 
 VISITED = 1 << 40
 """The weight of a pair that has had its turn."""

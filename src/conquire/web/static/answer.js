@@ -47,7 +47,8 @@ export async function answerPage(page, interview) {
     const clash = state.clash.length > 0 && h("section", { class: "card warning" },
       h("h2", {}, "These answers cannot all hold"), hint("Change the one that is wrong."),
       answerList(state.clash, interview, () => send("question")));
-    fill(stage, clash, card("", state.repeated && hint("Asked once more, to be sure:"), view(undoButton)));
+    fill(stage, clash, card("", state.repeated ? hint("Asked once more, to be sure:")
+      : state.question?.trial && hint("The rules are found. This is a trial, in case one was missed:"), view(undoButton)));
     stage.dataset.question = state.question?.id ?? "";
     (stage.querySelector(".current") ?? stage.querySelector("h1")).focus({ preventScroll: true });
     scrollTo(0, 0);
@@ -93,7 +94,7 @@ export async function answerPage(page, interview) {
 
   function checklist(undoButton) {
     const values = state.drawings.map(() => undefined);
-    const subject = state.question.text.match(/“(.+)”/)?.[1];
+    const { subject } = state.question;
     let current;
     const mark = (to) => {
       current = to;

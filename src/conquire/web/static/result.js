@@ -39,7 +39,7 @@ export async function resultPage(page, interview) {
   const notes = (title, lines) => lines.length > 0 && hint(`${title}: ${lines.join("; ")}`);
   fill(page,
     h("h1", {}, HEADLINES[result.status]),
-    hint(`${result.lines} answers.`, result.reason && ` ${capitalised(result.reason)}.`,
+    hint(`${result.lines} answers.`, ` ${capitalised(result.reason ?? result.claim)}.`,
       result.confidence && ` Confidence: ${(result.confidence * 100).toFixed(1)}%.`,
       result.status === "incomplete" && [" More rules may follow. ", h("a", { href: `#/${interview.id}/answer` }, "Carry on answering")]),
     result.clash.length > 0 && h("section", { class: "card warning" }, h("h2", {}, "Change the one that is wrong"), answerList(result.clash, interview, again)),

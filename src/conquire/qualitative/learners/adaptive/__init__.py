@@ -7,14 +7,14 @@ start. Questions that would tell little wait for the end, where they pack into f
 import time
 from collections import deque
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.interview.names import quoted
-from conquire.interview.protocols import Learner
-from conquire.interview.questions import CHECKLIST_LIMIT, GROUP_LIMIT, Checklist, Question
+from conquire.core.acquisition import Learner
+from conquire.core.names import quoted
+from conquire.core.questions import CHECKLIST_LIMIT, GROUP_LIMIT, Checklist, Question
+from conquire.qualitative.acquisition.knowledge import QualitativeKnowledge
 from conquire.qualitative.calculus import members
 from conquire.qualitative.learners.adaptive import basic, checklist, yes_no
 from conquire.qualitative.learners.adaptive.beliefs import Beliefs
@@ -22,18 +22,16 @@ from conquire.qualitative.learners.adaptive.forecaster import Forecaster
 from conquire.qualitative.learners.adaptive.items import Line
 from conquire.qualitative.questions import RelationQuestion
 
-if TYPE_CHECKING:
-    from conquire.qualitative.knowledge import QualitativeKnowledge
 
-
-def adaptive(knowledge: "QualitativeKnowledge") -> Learner:
+def adaptive(knowledge: QualitativeKnowledge) -> Learner:
     learner = _Adaptive(knowledge)
     while knowledge.propagate() and ((question := learner.next_question()) or knowledge.pending):
         yield question
+    return None
 
 
 class _Adaptive:
-    def __init__(self, knowledge: "QualitativeKnowledge") -> None:
+    def __init__(self, knowledge: QualitativeKnowledge) -> None:
         knowledge.assume_background()
         self.knowledge, self.level = knowledge, knowledge.options.questions
         self.forecaster = Forecaster(knowledge)
@@ -76,7 +74,7 @@ class _Adaptive:
             elif self.level == "checklist":
                 lines = checklist.plan(beliefs, knowledge.problem.groups())
             else:
-                lines = yes_no.plan(beliefs, knowledge.options.plain, last_chance, self._is_new)
+                lines = yes_no.plan(beliefs, knowledge.options.person, last_chance, self._is_new)
                 if lines is None:
                     return None
             if knowledge.problem.background and self._refuted(lines):
@@ -105,9 +103,10 @@ class _Adaptive:
         if self.level != "checklist" or not chosen:
             return next(iter(chosen), None)
         lines.clear()
-        distinct = {question.text: question for question in chosen}.values()  # Of milestones, two can read alike.
+        distinct = {_as_spoken(question): question for question in chosen}.values()
         ordered = sorted(distinct, key=lambda question: (len(question.cells) > 1, -question.cells[0][1], question.kind))
-        return Checklist(f"About {quoted(problem.entities[ordered[0].cells[0][0]])}", ordered)
+        subject = problem.entities[ordered[0].cells[0][0]]
+        return Checklist(f"About {quoted(subject)}", ordered, subject)
 
     def _is_new(self, line: Line) -> bool:
         knowledge, (kind, cells) = self.knowledge, line
@@ -141,6 +140,13 @@ class _Adaptive:
         for x in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
             self.subject = x
             yield x
+
+
+def _as_spoken(question: RelationQuestion) -> object:
+    """The same for two questions that differ only in relations which their milestones cannot have."""
+    dialect = question.problem.dialect
+    cells = tuple((i, j, label & ~dialect(i, j).unspoken or label) for i, j, label in question.cells)
+    return cells if len(cells) == 1 and cells[0][2].bit_count() == 1 else (question.kind, cells)
 
 
 def _any_open_relation(beliefs: Beliefs) -> Line:

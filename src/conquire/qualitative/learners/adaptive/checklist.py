@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.interview.questions import CHECKLIST_LIMIT, GROUP_LIMIT
+from conquire.core.questions import CHECKLIST_LIMIT, GROUP_LIMIT
 from conquire.qualitative.calculus import members
 from conquire.qualitative.learners.adaptive.beliefs import Beliefs
 from conquire.qualitative.learners.adaptive.items import KINDS, Line, testing

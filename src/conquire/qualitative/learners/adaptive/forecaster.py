@@ -1,24 +1,24 @@
 """From answers to beliefs: the habits of the oracle, the network so far, and what was said of each pair."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from conquire.compiled import Array
+from conquire.qualitative.acquisition.knowledge import QualitativeKnowledge
+from conquire.qualitative.acquisition.statements import Clause
 from conquire.qualitative.calculus import members
 from conquire.qualitative.engine.leverage import leverage
 from conquire.qualitative.learners.adaptive.beliefs import Beliefs
 from conquire.qualitative.learners.adaptive.habits import FEATURE_VALUES, FEATURES, PROTOTYPES, SLIP, Habits
-from conquire.qualitative.statements import Clause
-
-if TYPE_CHECKING:
-    from conquire.qualitative.knowledge import QualitativeKnowledge
 
 CONFIDENT, WRONG_HUNCH = 0.75, 0.01
+WRONG_HINT = 0.03
+"""The chance that a relation which a log shows is forbidden, or that an allowed one was not the one to happen."""
+RECENT_SUBJECTS = 30
+"""When an interview is taken up again, the pairs of this many entities tell the oracle's habits well enough."""
 
 
 class Forecaster:
-    def __init__(self, knowledge: "QualitativeKnowledge") -> None:
+    def __init__(self, knowledge: QualitativeKnowledge) -> None:
         self.knowledge, self.calculus = knowledge, knowledge.calculus
         self.habits = Habits(self.calculus, knowledge.size, knowledge.options.seed)
         self._groups = knowledge.problem.groups()
@@ -27,6 +27,7 @@ class Forecaster:
         self._read = 0
         self._derived = np.zeros((knowledge.size, knowledge.size), self.calculus.dtype)
         """What closure left of each pair when the oracle had denied nothing of it yet; 0 if not seen."""
+        self._learn_from_problem()
 
     def catch_up(self) -> None:
         """Learn from the pairs that the latest answers have settled, or nearly."""
@@ -37,7 +38,7 @@ class Forecaster:
                 if not self._counted[i, j]:
                     touched.setdefault(i, set()).add(j)
         self._read = len(log)
-        for x, others in list(touched.items())[-30:]:
+        for x, others in list(touched.items())[-RECENT_SUBJECTS:]:
             self._learn_from(x, np.array(sorted(others)))
 
     def beliefs(self, x: int, candidates: Array) -> Beliefs | None:
@@ -56,6 +57,8 @@ class Forecaster:
         prior = self.habits.prior(self._features(x, ys))
         assume_gain, deny_gain = leverage(knowledge.network, x, ys, self.habits.worth)
         odds = row / (1 + assume_gain)  # A relation that would force much else is that much less likely.
+        if knowledge.hints is not None:
+            prior, odds = self._as_hinted(x, ys, knowledge.hints[x, ys], prior, odds)
         guesses, weights = self._posterior(x, ys, prior * self._fit(x, ys, odds))
         beliefs = Beliefs(calculus, x, ys, open_labels[ys], closed, guesses, weights, assume_gain, deny_gain)
         if (hunch := self._odds_on_a_hunch(beliefs, odds)) is not None:
@@ -65,6 +68,19 @@ class Forecaster:
         beliefs.constrained[:] = ~undenied | knowledge.said.doubted[x, ys]
         beliefs.unfinished = bool(clauses) or bool((beliefs.constrained & ~self._counted[x, ys]).any())
         return beliefs
+
+    def _learn_from_problem(self) -> None:
+        """The pairs that an earlier interview has settled. A plan's links would not show how many are free."""
+        told = np.tril(self.knowledge.problem.confirmed != 0, -1)
+        if self.knowledge.problem.status and self.knowledge.propagate():
+            for x in np.flatnonzero(told.any(axis=1))[-RECENT_SUBJECTS:].tolist():
+                self._learn_from(x, np.flatnonzero(told[x]))
+
+    def _as_hinted(self, x: int, ys: Array, hints: Array, prior: Array, odds: Array) -> tuple[Array, Array]:
+        """Favour the labels that hold what was seen, and take what was seen for the likely relations."""
+        labels = np.where((ys > x)[:, None], self.habits.converses, self.habits.labels)
+        missed = np.bitwise_count(hints[:, None] & ~labels).astype(np.float32)
+        return prior * WRONG_HINT**missed, odds * (self.calculus.unpack(hints) + WRONG_HINT)
 
     def _learn_from(self, x: int, ys: Array) -> None:
         said, calculus = self.knowledge.said, self.calculus

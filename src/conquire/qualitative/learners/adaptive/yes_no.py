@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.interview.questions import GROUP_LIMIT
+from conquire.core.questions import GROUP_LIMIT
 from conquire.qualitative.learners.adaptive.beliefs import Beliefs
 from conquire.qualitative.learners.adaptive.items import KINDS, Line, entropy, pruning, testing
 

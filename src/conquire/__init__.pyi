@@ -1,0 +1,63 @@
+from .core.fit import Fit
+from .core.model import Model
+from .core.questions import Answer, Because, Checklist, Question
+from .core.result import Result
+from .errors import ConquireError, InputError, LossWarning, OracleError, StorageError
+from .finite.classics import classic
+from .finite.examples import Examples
+from .finite.model import FiniteModel
+from .finite.variables import Variable, array
+from .fitting import classify, fit
+from .formats.readers import load_calculus, load_examples
+from .formats.writers import save
+from .interview.edits import Edit
+from .interview.interview import Interview
+from .interview.learning import learn
+from .loading import load, load_all, open_interview
+from .oracles.program import ProgramOracle
+from .qualitative.background import Background
+from .qualitative.generator import random_network
+from .qualitative.logs import Log
+from .qualitative.model import QualitativeModel
+from .scheduling.plan import Link, Plan, Task
+from .scheduling.project import Project
+
+__all__ = [
+    "Answer",
+    "Background",
+    "Because",
+    "Checklist",
+    "ConquireError",
+    "Edit",
+    "Examples",
+    "FiniteModel",
+    "Fit",
+    "InputError",
+    "Interview",
+    "Link",
+    "Log",
+    "LossWarning",
+    "Model",
+    "OracleError",
+    "Plan",
+    "ProgramOracle",
+    "Project",
+    "QualitativeModel",
+    "Question",
+    "Result",
+    "StorageError",
+    "Task",
+    "Variable",
+    "array",
+    "classic",
+    "classify",
+    "fit",
+    "learn",
+    "load",
+    "load_all",
+    "load_calculus",
+    "load_examples",
+    "open_interview",
+    "random_network",
+    "save",
+]

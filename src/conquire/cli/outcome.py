@@ -1,0 +1,78 @@
+"""What a command says and writes when an interview starts and ends."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import conquire
+from conquire.cli import common
+from conquire.core.names import counted, quoted
+from conquire.errors import InputError
+
+if TYPE_CHECKING:
+    from conquire import Edit, Model, Result
+
+EXIT_CODES = {"converged": 0, "collapsed": common.UNSATISFIABLE, "incomplete": common.INCOMPLETE}
+
+
+def edit_lines(edit: "Edit | None") -> Iterator[str]:
+    """What a changed problem has done to the answers."""
+    if edit is None:
+        return
+    yield "The problem has changed since the last run."
+    yield from common.indented(edit.describe())
+    for old, new in edit.likely_renames.items():
+        option = shlex.join(["--renamed", f"{old}={new}"])
+        yield f"If {quoted(new)} is {quoted(old)} renamed, add {option} to keep its answers."
+    if edit.added and edit.removed and not edit.likely_renames:
+        yield "If a name was only changed, add --renamed 'OLD=NEW' to keep its answers."
+
+
+def save(result: "Result[Model]", output: Path) -> Path:
+    """Write the model, and say where. One that has not converged goes beside a file that may hold a finished one."""
+    if result.status != "converged" and not _is_expendable(output):
+        kept, output = output, output.with_stem(f"{output.stem}.unfinished")
+        common.note(f"{kept} is left as it is, since this model is not finished.")
+    common.save(result.model, output)
+    return output
+
+
+def _is_expendable(path: Path) -> bool:
+    if not path.is_file() or not path.stat().st_size:
+        return True
+    with suppress(InputError):
+        model = conquire.load(path)
+        return model.unfinished or model.status == "collapsed"
+    return False
+
+
+def report(result: "Result[Model]", output: Path | None = None, interview_file: Path | None = None) -> Iterator[str]:
+    """A result in words."""
+    asked = counted(result.questions, "question")
+    if result.lines != result.questions:
+        asked = f"{counted(result.questions, 'screen')} ({counted(result.lines, 'line')})"
+    trials = f" and {counted(result.trials, 'trial')}" * bool(result.trials)
+    yield f"\n{result.status.capitalize()} after {asked}{trials}: {result.reason or result.claim}."
+    if result.status == "collapsed":
+        yield from common.indented(map(str, result.clash) if result.clash else result.model.check().explanation)
+    elif rules := result.model.describe():
+        yield "The rules so far:" if result.reason else "The rules, without those that follow from the others:"
+        yield from common.indented(rules)
+    if result.status == "incomplete" and result.clash:
+        yield "These cannot all hold:"
+        yield from common.indented(map(str, result.clash))
+    if result.confidence is not None:
+        yield f"Confidence that no wrong answer is behind the model: {result.confidence:.1%}"
+    if result.unknown:
+        yield "Not known:"
+        yield from common.indented(answer.question.text for answer in result.unknown)
+    figures = {**result.figures, "longest wait": f"{result.longest_wait:.3f} s"}
+    with suppress(KeyError):
+        figures["effort"] = f"{result.figures['effort']:.1%}"
+    yield ", ".join(f"{name} {value}" for name, value in figures.items())
+    if output:
+        yield f"The model is in {output}."
+    if interview_file and result.status == "incomplete":
+        yield f"Your answers are in {interview_file}. Run the same command to carry on."

@@ -1,0 +1,1 @@
+"""The terms that every family of problems and every front end share."""

@@ -1,0 +1,50 @@
+"""How an interview is to be run."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from conquire.errors import InputError, unknown
+
+Level = Literal["complete", "basic", "yes-no", "checklist"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+"""From the poorest kind of question to the richest."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords of `Interview`, which says what each means, with the defaults filled in."""
+
+    questions: Level = "yes-no"
+    algorithm: str = "conquire"
+    heuristic: str | None = None
+    cutoff: float = 2.0
+    time_limit: float = 60.0
+    seed: int = 0
+    max_questions: int | None = None
+    trials: int | None = None
+    error_rate: float = 0.0
+    repair: bool = True
+    patience: float = 300.0
+    person: bool = False
+
+    def __post_init__(self) -> None:
+        level_named(self.questions)
+        if not 0 <= self.error_rate <= 0.3:
+            raise InputError(f"the error rate must be 0 to 0.3, not {self.error_rate}")
+        for name in ("cutoff", "time_limit", "seed", "max_questions", "trials"):
+            value = getattr(self, name)
+            if value is not None and not value >= 0:
+                raise InputError(f"{name.replace('_', ' ')} must be 0 or more, not {value}")
+
+
+def level_named(name: str) -> Level:
+    """The level of this name."""
+    for level in LEVELS:
+        if level == name:
+            return level
+    raise unknown("question level", name, LEVELS)
+
+
+def levels_from(least: Level) -> tuple[Level, ...]:
+    """This level and the richer ones."""
+    return LEVELS[LEVELS.index(least) :]

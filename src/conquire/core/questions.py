@@ -1,0 +1,130 @@
+"""What is asked and what is answered, for every family of problems."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+Value = bool | None
+"""Yes, no, or "don't know"."""
+
+
+@dataclass(frozen=True)
+class Because:
+    """A no, with constraints of the problem that are the reason for it."""
+
+    constraints: Sequence[Any]
+
+
+Reply = Value | Because | Sequence[Value | Because]
+
+Oracle = Callable[[Any], Reply]
+"""Any function from a question, of the kinds that its problem's family has, to the reply."""
+GROUP_LIMIT = 8
+CHECKLIST_LIMIT = 40
+
+
+class Question(ABC):
+    """One yes-no question. Two questions are equal when they ask the same."""
+
+    kind: str
+    problem: object
+    """The one in whose terms it is put."""
+    id: int = 0
+    """Set when the interview puts the question."""
+    chance: float = 0.5
+    """Of a yes, in the learner's view."""
+    trial: bool = False
+    """Whether it only tests a finished model."""
+
+    @property
+    @abstractmethod
+    def text(self) -> str:
+        """The question as a person would be asked it."""
+
+    @abstractmethod
+    def content(self) -> Json:
+        """The fields that say what is asked, in terms of the problem's names."""
+
+    @abstractmethod
+    def key(self) -> object:
+        """What is asked, in a form that can be compared and hashed."""
+
+    @property
+    def headline(self) -> str:
+        """The text, less what the drawing shows."""
+        return self.text
+
+    @property
+    def lines(self) -> Sequence["Question"]:
+        """The questions that get an answer each."""
+        return (self,)
+
+    def drawing(self) -> list[str]:
+        """Lines of fixed-width text that picture the question."""
+        return []
+
+    def picture(self) -> Json:
+        """The same for a page, which draws it."""
+        return {}
+
+    def to_json(self) -> Json:
+        return {"kind": self.kind, "text": self.text, **self.content(), **({"trial": True} if self.trial else {})}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Question) and self.kind == other.kind and self.key() == other.key()
+
+    def __hash__(self) -> int:
+        return hash(self.key())
+
+    def __repr__(self) -> str:
+        return f"<{self.kind}: {self.text}>"
+
+
+class Checklist(Question):
+    """A screen of questions on one subject. Its answer is a list, one entry a line."""
+
+    def __init__(self, title: str, lines: Sequence[Question], subject: str | None = None) -> None:
+        self.kind, self.title, self._lines, self.subject = "checklist", title, lines, subject
+
+    @property
+    def text(self) -> str:
+        return self.title
+
+    @property
+    def lines(self) -> Sequence[Question]:
+        return self._lines
+
+    def key(self) -> object:
+        return tuple(self._lines)
+
+    def content(self) -> Json:
+        subject = {"subject": self.subject} if self.subject else {}
+        return {"questions": [line.to_json() for line in self._lines], **subject}
+
+
+class Answer(NamedTuple):
+    """The answer to one question, or to one line of a checklist."""
+
+    number: int
+    """Counts answers from 1, taken back or not."""
+    screen: int
+    """Counts replies from 1. The answers of one reply share it."""
+    question: Question
+    value: Value
+    respondent: str = ""
+    volunteered: bool = False
+    """It was given as a reason, not asked for."""
+
+    def __str__(self) -> str:
+        word = "Don't know" if self.value is None else "Yes" if self.value else "No"
+        return f"{self.question.text} {word}."
+
+    def to_json(self) -> Json:
+        return {
+            "number": self.number,
+            **self.question.to_json(),
+            "answer": self.value,
+            **({"respondent": self.respondent} if self.respondent else {}),
+        }

@@ -1,0 +1,1 @@
+"""What answers prove, and what becomes of them when the problem changes."""

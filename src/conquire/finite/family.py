@@ -1,0 +1,69 @@
+"""The finite-domain side of an interview."""
+
+from collections.abc import Sequence
+
+from conquire.core.acquisition import Algorithm, Renaming, Verdicts, algorithm_for
+from conquire.core.model import ConstraintLike, ExampleSet, Model
+from conquire.core.options import Options
+from conquire.core.questions import Answer, Json, Question
+from conquire.errors import InputError
+from conquire.finite.acquisition.carrying import carry, carry_examples
+from conquire.finite.acquisition.knowledge import FiniteKnowledge
+from conquire.finite.examples import UNLABELLED, Examples, as_assignments
+from conquire.finite.learners import ALGORITHMS
+from conquire.finite.model import FiniteModel
+from conquire.finite.questions import Holds, Membership
+
+
+class FiniteFamily:
+    """See `Family`."""
+
+    def __init__(self, problem: FiniteModel) -> None:
+        self.problem = problem
+
+    def algorithm(self, options: Options) -> Algorithm[FiniteKnowledge]:
+        return algorithm_for(options, ALGORITHMS, "finite domains")
+
+    def knowledge(self, options: Options, examples: ExampleSet | None, verdicts: Verdicts) -> FiniteKnowledge:
+        asked = [(question, value) for question, value in verdicts.items() if isinstance(question, Membership | Holds)]
+        return FiniteKnowledge(self.problem, options, as_assignments(examples) if examples else None, asked)
+
+    def question(self, content: Json) -> Membership | Holds:
+        problem = self.problem
+        if content["kind"] == "holds":
+            scoped = [problem.scoped_of(constraint) for constraint in content["constraints"]]
+            return Holds(problem, scoped, str(content.get("claim", "")))
+        assignment = {problem.variables.position(name): value for name, value in content["assignment"].items()}
+        for position, value in assignment.items():
+            variable = problem.variables[position]
+            if not variable.lb <= value <= variable.ub:
+                raise InputError(f"{variable.name} = {value} lies outside its domain")
+        return Membership(problem, assignment, assignment.values())
+
+    def reason(self, constraint: ConstraintLike) -> tuple[Question, bool]:
+        scoped = self.problem.scoped_of(constraint)
+        self.problem.checked(scoped[0])
+        return Holds(self.problem, [scoped]), True
+
+    def suited(self, examples: ExampleSet) -> Examples:
+        own = as_assignments(examples).over(self.problem.variables)
+        labelled = own.labels != UNLABELLED
+        return own if labelled.all() else own.only(labelled)
+
+    def check_akin(self, earlier: Model) -> None:
+        self._akin(earlier)
+
+    def mistakable(self, earlier: Model) -> set[str]:
+        return set()
+
+    def carry(self, answers: Sequence[Answer], earlier: Model, names: Renaming) -> list[Answer]:
+        return carry(answers, self._akin(earlier), self.problem, names)
+
+    def carry_examples(self, examples: ExampleSet, names: Renaming) -> Examples | None:
+        return carry_examples(as_assignments(examples), self.problem.variables, names)
+
+    @staticmethod
+    def _akin(earlier: Model) -> FiniteModel:
+        if not isinstance(earlier, FiniteModel):
+            raise InputError("it is about a qualitative network")
+        return earlier

@@ -1,0 +1,1 @@
+"""What constraints are made of: terms, relations, the catalogue, groupings and rules."""

@@ -1,0 +1,1 @@
+"""Assignments, and logs of past projects."""

@@ -1,0 +1,127 @@
+"""Finite-domain problems and models in our own format."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from conquire.core.questions import Json
+from conquire.errors import InputError, located, unknown
+from conquire.finite.language.groupings import KINDS, Grouping
+from conquire.finite.language.relation import Scoped
+from conquire.finite.language.rules import Rule
+from conquire.finite.model import FiniteModel
+from conquire.finite.variables import Variable, array
+from conquire.formats.native.documents import Header, Schema, validated
+from conquire.formats.native.patterns import grouping_called
+
+NESTING_LIMIT = 4
+
+
+class VariableSchema(Schema):
+    name: str
+    shape: list[int] | int = []
+    lb: int | None = None
+    ub: int | None = None
+    values: list[str] = []
+    type: str = ""
+    dimensions: list[str] = []
+
+
+class ConstraintSchema(Schema):
+    relation: str
+    scope: list[str]
+    presumed: bool = False
+
+
+class RuleSchema(Schema):
+    array: str
+    grouping: Json | None = None
+    pattern: str = ""
+    """The grouping as version 1 had it."""
+    check: str
+
+
+class FiniteSchema(Header):
+    variables: list[VariableSchema]
+    language: list[str] | str = "comparisons"
+    constraints: list[ConstraintSchema] = []
+    globals: list[ConstraintSchema] = []
+    bias: list[ConstraintSchema] | None = None
+    rules: list[RuleSchema] = []
+    remarks: list[str] = []
+
+
+def model_of(given: Any) -> FiniteModel:
+    document = validated(FiniteSchema, given)
+    stated = [*document.constraints, *document.globals]
+    model = FiniteModel(
+        (array(**dict(variable)) for variable in document.variables),
+        document.language,
+        [(c.relation, c.scope) for c in stated],
+        None if document.bias is None else [(c.relation, c.scope) for c in document.bias],
+    )
+    # Version 1 did not say which constraints were fitted, so in a fitted model all may be.
+    all_fitted = document.version == 1 and bool(document.rules or document.remarks)
+    model.presumed = frozenset(scoped for scoped, c in zip(model.scoped, stated) if c.presumed or all_fitted)
+    with located("rules"):
+        model.rules = [_rule(rule, model) for rule in document.rules]
+    model.remarks, model.status = document.remarks, document.status
+    return model
+
+
+def document_of(model: FiniteModel) -> Json:
+    def listed(constraints: Iterable[Scoped]) -> list[Json]:
+        return [model.named(c).to_json() | ({"presumed": True} if c in model.presumed else {}) for c in constraints]
+
+    document = {
+        "variables": list(map(_variable, model.variables)),
+        "language": [own.text for own in model.language],
+        "constraints": listed(c for c in model.scoped if not c[0].is_global),
+    }
+    optional = {
+        "globals": listed(c for c in model.scoped if c[0].is_global),
+        "rules": [rule._asdict() | {"grouping": _grouping_document(rule.grouping)} for rule in model.rules],
+        "remarks": list(model.remarks),
+    }
+    document |= {key: value for key, value in optional.items() if value}
+    return document if model.bias is None else document | {"bias": [model.named(c).to_json() for c in model.bias]}
+
+
+def _variable(variable: Variable) -> Json:
+    optional = {"values": list(variable.values), "type": variable.type, "dimensions": list(variable.dimensions)}
+    return {"name": variable.name, "lb": variable.lb, "ub": variable.ub, **{k: v for k, v in optional.items() if v}}
+
+
+def _rule(rule: RuleSchema, model: FiniteModel) -> Rule:
+    if rule.array not in model.variables.arrays:
+        raise unknown("array", rule.array, model.variables.arrays)
+    names = model.variables.dimension_names(rule.array)
+    grouping = grouping_called(rule.pattern, names) if rule.grouping is None else _grouping(rule.grouping)
+    try:
+        grouping.text(names)
+    except IndexError:
+        raise InputError(f"a grouping is about a dimension that {rule.array!r} does not have") from None
+    return Rule(rule.array, grouping, rule.check)
+
+
+def _grouping(document: Any, depth: int = 1) -> Grouping:
+    if not isinstance(document, dict) or depth > NESTING_LIMIT:
+        raise InputError(f"a grouping has a `kind`, and is nested at most {NESTING_LIMIT} deep")
+    if (kind := str(document.get("kind"))) not in KINDS:
+        raise unknown("kind of grouping", kind, KINDS)
+    inner = {"of": _grouping(document["of"], depth + 1)} if "of" in document else {}
+    try:
+        return TypeAdapter(KINDS[kind]).validate_python(document | inner)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"grouping {kind}: {fault['loc'][0]}: {fault['msg'].lower()}") from None
+
+
+def _grouping_document(grouping: Grouping) -> Json:
+    document: Json = {"kind": grouping.kind}
+    for name in (own.name for own in fields(grouping)):
+        value = getattr(grouping, name)
+        document[name] = _grouping_document(value) if name == "of" else list(value) if type(value) is tuple else value
+    return document

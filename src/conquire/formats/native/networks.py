@@ -1,0 +1,227 @@
+"""Qualitative networks, plans and calculi in our own format."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any, TypeVar
+
+import numpy as np
+
+from conquire.compiled import Array
+from conquire.core.names import Spellings, listed
+from conquire.core.questions import Json
+from conquire.errors import InputError, located
+from conquire.formats.files import Source, calculus_for
+from conquire.formats.native.documents import Header, Schema, parse, validated
+from conquire.qualitative.calculi import calculus_named
+from conquire.qualitative.calculus import Calculus, Cell
+from conquire.qualitative.definition import define, definition_of
+from conquire.qualitative.model import QualitativeModel
+from conquire.scheduling.plan import Link, Plan, Task, number
+from conquire.scheduling.project import Project
+
+Network = TypeVar("Network", bound=QualitativeModel)
+
+
+class CalculusSchema(Schema):
+    name: str
+    relations: list[str]
+    identity: str
+    converse: dict[str, str]
+    composition: dict[str, dict[str, list[str]]]
+    phrases: dict[str, list[str]] | None = None
+    closure_decides: bool = False
+
+
+class PairsSchema(Schema):
+    x: str
+    y: list[str] | str
+    relations: list[str] | str
+
+
+class ConstraintSchema(Schema):
+    x: str
+    y: str
+    relations: list[str] | str
+    unasked: list[str] = []
+    presumed: bool = False
+
+    def undenied(self) -> list[str]:
+        given = self.relations.replace(",", " ").split() if isinstance(self.relations, str) else self.relations
+        return given + self.unasked
+
+
+class NetworkSchema(Header):
+    calculus: str | CalculusSchema | None = None
+    entities: list[str]
+    constraints: list[ConstraintSchema] = []
+    reviewed: list[str] = []
+    open: list[PairsSchema] = []
+    unasked: list[PairsSchema] = []
+
+
+class TaskSchema(Schema):
+    name: str
+    duration: float
+    demands: dict[str, float] = {}
+    release: float = 0
+    deadline: float | None = None
+    phase: list[str] | str = []
+    namesake_of: str = ""
+
+    def as_task(self) -> Task:
+        phase = [self.phase] if isinstance(self.phase, str) else self.phase
+        return Task(self.name, self.duration, self.demands, self.release, self.deadline, phase, self.namesake_of)
+
+
+class LinkSchema(Schema):
+    predecessor: str
+    successor: str
+    kind: str = "FS"
+    lag: float = 0
+
+
+class ProjectSchema(NetworkSchema):
+    entities: list[str] = []
+    tasks: list[TaskSchema]
+    resources: dict[str, float] = {}
+    links: list[LinkSchema] = []
+    deadline: float | None = None
+    grid: float | None = None
+    unit: str = ""
+    not_modelled: list[str] = []
+
+
+# Reading
+
+
+def read_calculus(source: Source) -> Calculus:
+    return define(**dict(validated(CalculusSchema, parse(source))))
+
+
+def network_of(given: Any, named: Calculus | None) -> QualitativeModel:
+    """`named` is the calculus that the user has named, if any."""
+    document = validated(NetworkSchema, given)
+    constraints = [(c.x, c.y, c.undenied()) for c in document.constraints]
+    if isinstance(document.calculus, CalculusSchema):
+        with located("calculus"):
+            calculus = define(**dict(document.calculus))
+    elif document.calculus and not (named and named.name == document.calculus):
+        calculus = calculus_named(document.calculus)
+    else:
+        calculus = named or calculus_for({name for *_, names in constraints for name in names})
+    if named and named.relations != calculus.relations:
+        raise InputError(f"is in the calculus {calculus.name}, not {named.name}")
+    return _with_progress(QualitativeModel(calculus, document.entities, constraints), document)
+
+
+def project_of(given: Any) -> Project:
+    document = validated(ProjectSchema, given)
+    tasks = [task.as_task() for task in document.tasks]
+    if str(document.calculus or "allen").lower() != "allen":
+        raise InputError("a file with tasks is in the calculus allen")
+    if strays := set(document.entities) - {task.name for task in tasks}:
+        raise InputError(f"entities: {min(strays)!r} is not among the tasks")
+    links = [Link(link.predecessor, link.successor, link.kind.upper(), link.lag) for link in document.links]
+    numbers = document.resources, links, document.deadline, document.grid, document.unit, document.not_modelled
+    constraints = [(c.x, c.y, c.undenied()) for c in document.constraints]
+    return _with_progress(Project(Plan(tasks, *numbers), constraints), document)
+
+
+def _with_progress(model: Network, document: NetworkSchema) -> Network:
+    """The model, with only those relations confirmed that the oracle has allowed."""
+    if document.version is None and (twins := Spellings(model.entities).twins()):
+        raise InputError(
+            f"{listed(map(repr, twins))} differ only in letter case or spacing; give each thing one name,"
+            " or add `version: 2` if they are different things"
+        )
+    calculus, confirmed, presumed = model.calculus, model.confirmed.copy(), model.presumed.copy()
+    # A name that has been deleted from the problem may be left in these lists, where it says nothing.
+    reviewed = np.ix_(*[_positions(model, document.reviewed)] * 2)
+    confirmed[reviewed] = model.labels[reviewed]
+    np.fill_diagonal(confirmed, 0)
+    for key, entries in (("open", document.open), ("unasked", document.unasked)):
+        for entry in entries:
+            with located(key):
+                label = model.label_of(entry.relations)
+            for i in _positions(model, [entry.x]):
+                others = _positions(model, [entry.y] if isinstance(entry.y, str) else entry.y)
+                confirmed[i, others] &= calculus.universal & ~label
+                confirmed[others, i] &= calculus.universal & ~calculus.converse(label)
+    for constraint in (c for c in document.constraints if c.unasked or c.presumed):
+        i, j, label = model.cell(constraint.x, constraint.y, constraint.unasked)
+        confirmed[i, j] &= 0 if constraint.presumed else calculus.universal & ~label
+        confirmed[j, i] = calculus.converse(confirmed.item(i, j))
+        presumed[i, j] = presumed[j, i] = presumed[i, j] | constraint.presumed
+    if document.version == 1 and document.reviewed:
+        confirmed = _less_derived(model, confirmed)
+    status = document.status or ("incomplete" if document.open else "converged" if document.reviewed else None)
+    return model.with_labels(model.labels, confirmed, presumed).with_status(status)
+
+
+def _less_derived(model: QualitativeModel, confirmed: Array) -> Array:
+    """Version 1 took an impossible relation of a free pair for an allowed one. It is now taken for unasked."""
+    network = model.reasoner().closed(model.labels)
+    if network.empty:
+        return confirmed
+    return np.where(model.labels == model.calculus.universal, confirmed & network.labels(), confirmed)
+
+
+def _positions(model: QualitativeModel, names: list[str]) -> list[int]:
+    found = []
+    for name in names:
+        with suppress(InputError):
+            found.append(model.position(name))
+    return found
+
+
+# Writing
+
+
+def document_of(model: QualitativeModel) -> Json:
+    """Holds what was said. Of the relations that were not asked, `open` has those that still need to be."""
+    calculus, free = model.calculus, model.labels == model.calculus.universal
+    reviewed = (model.confirmed.astype(bool) & free).any(axis=1)
+    accounted_for = np.triu(~free & ~model.presumed | free & np.outer(reviewed, reviewed), 1)
+    unconfirmed = np.where(accounted_for, model.labels & ~model.confirmed, 0)
+    still_open = unconfirmed & model.open_labels if unconfirmed.any() else unconfirmed
+    unasked = unconfirmed & ~still_open
+    links, cells = model.as_stated() if isinstance(model, Project) else ([], calculus.cells(model.plain_labels))
+    document = {
+        "calculus": definition_of(calculus),
+        "entities": list(model.entities),
+        "constraints": [_constraint(model, cell, unasked.item(cell[:2])) for cell in cells],
+    }
+    progress = {
+        "reviewed": [entity for entity, seen in zip(model.entities, reviewed) if seen],
+        "open": [model.named((i, j, still_open.item(i, j))).to_json() for i, j in np.argwhere(still_open).tolist()],
+        "unasked": _by_subject(model, unasked * free),
+    }
+    return document | _given(progress) | (_plan(model.plan, links) if isinstance(model, Project) else {})
+
+
+def _constraint(model: QualitativeModel, cell: Cell, unasked: int) -> Json:
+    optional = {"unasked": list(model.calculus.names(unasked)), "presumed": model.presumed.item(cell[:2])}
+    return model.named(cell).to_json() | _given(optional)
+
+
+def _by_subject(model: QualitativeModel, labels: Array) -> list[Json]:
+    alike = defaultdict(list)
+    for (i, j), label in zip(np.argwhere(labels).tolist(), labels[labels != 0].tolist()):
+        alike[i, label].append(model.entities[j])
+    names = model.calculus.names
+    return [{"x": model.entities[i], "y": ys, "relations": list(names(label))} for (i, label), ys in alike.items()]
+
+
+def _plan(plan: Plan, links: list[Link]) -> Json:
+    def plain(fields: Json) -> Json:
+        kept = {k: v for k, v in fields.items() if v or (v == 0 and k in ("duration", "deadline"))}
+        return {k: list(v) if isinstance(v, tuple) else number(v) for k, v in kept.items()}
+
+    tasks, linked = [plain(asdict(task)) for task in plan.tasks], [plain(link._asdict()) for link in links]
+    rest = {"deadline": plan.deadline, "grid": plan.grid, "unit": plan.unit, "not_modelled": list(plan.not_modelled)}
+    return plain({"tasks": tasks, "resources": dict(plan.resources), "links": linked, **rest})
+
+
+def _given(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value}

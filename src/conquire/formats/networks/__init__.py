@@ -1,0 +1,1 @@
+"""Other formats of qualitative networks."""

@@ -1,0 +1,133 @@
+"""Tables of tasks, of constraints, of pairs in order of time, or of names."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from conquire.core.names import Spellings
+from conquire.errors import InputError, located
+from conquire.formats import marks
+from conquire.formats.files import Source
+from conquire.formats.networks import names
+from conquire.formats.networks.numbered import names_in
+from conquire.formats.plans import cells, task_table
+from conquire.formats.tables import sheets
+from conquire.formats.tables.sheets import Row, Table, find_table
+from conquire.qualitative.calculi import calculus_named
+from conquire.qualitative.calculi.allen import allen
+from conquire.qualitative.model import QualitativeModel
+from conquire.scheduling.links import usual_label
+
+CONSTRAINT_ROLES = {"x": "x", "y": "y", "relations": "relations|relation", "calculus": "calculus"}
+MARK_ROLES = {"mark": marks.HEADING.lower()}
+NOTHING = "impossible"
+"""In place of the relations of a pair that has none left."""
+ORDER_ROLES = {"later": "later|younger|after|successor|above", "earlier": "earlier|older|before|predecessor|below"}
+NAME_ROLES = {"name": "name|names|task|tasks|task name|activity|entity|entities|region|regions"}
+
+
+def read(source: Source) -> Iterator[QualitativeModel]:
+    found = sheets.read(source)
+    for rows in found.values():
+        if table := find_table(rows, task_table.ROLES, ("name", "duration")):
+            yield task_table.read(table, (other for other in found.values() if other is not rows))
+            return
+    for rows in found.values():
+        if model := _model_in(rows, source):
+            yield model
+            return
+    rows = next(filter(None, found.values()), [])
+    if any(sum(map(bool, row)) > 1 for _, row in rows):
+        raise InputError("no header found; expected a column Name, or columns x, y and relations, or later and earlier")
+    yield names.from_lines(((number, "".join(row)) for number, row in rows), source)
+
+
+def write_csv(model: QualitativeModel) -> bytes:
+    return sheets.write_csv(_grid(model))
+
+
+def write_xlsx(model: QualitativeModel) -> bytes:
+    return sheets.write_xlsx(_grid(model))
+
+
+def _grid(model: QualitativeModel) -> list[list[Any]]:
+    # Entities come first, a row each, so that their order and the unconstrained ones are kept.
+    calculus, marked = model.calculus, marks.marks_of(model)
+    rows = [[entity, "", "", calculus.name, ""] for entity in model.entities]
+    for i, j, label in calculus.cells(model.plain_labels):
+        x, y, relations = model.named((i, j, label))
+        rows.append([x, y, " ".join(relations) or NOTHING, calculus.name, str(marked.get((i, j), ""))])
+    rows[0][-1] = marks.UNFINISHED * model.unfinished
+    width = len(CONSTRAINT_ROLES) + any(row[-1] for row in rows)
+    return [row[:width] for row in ([*CONSTRAINT_ROLES, marks.HEADING], *rows)]
+
+
+def _model_in(rows: list[Row], source: Source) -> QualitativeModel | None:
+    if table := find_table(rows, CONSTRAINT_ROLES | MARK_ROLES, ("x", "y", "relations")):
+        return _constraints(table, source)
+    if table := find_table(rows, ORDER_ROLES, ORDER_ROLES):
+        return _order(table, source)
+    if table := find_table(rows, task_table.ROLES | NAME_ROLES, NAME_ROLES):
+        return _names(table, source)
+    return None
+
+
+def _constraints(table: Table, source: Source) -> QualitativeModel:
+    records = list(table.records())
+    stated = next((record["calculus"] for _, record in records if record.get("calculus")), None)
+    used = names_in({record["relations"] for _, record in records}) - {NOTHING}
+    calculus = calculus_named(stated) if stated and not source.calculus else source.calculus_for(used)
+    rows = [(number, r["x"], r["y"], r["relations"]) for number, r in records if r["y"] or r["relations"]]
+    declared = [record["x"] for _, record in records if not (record["y"] or record["relations"])]
+    entities = _entities((record[side] for _, record in records for side in "xy"), declared)
+    model, marked, unfinished = _with_rows(QualitativeModel(calculus, entities), rows), [], False
+    for number, record in records:
+        if record.get("mark", "").lower() == marks.UNFINISHED:
+            unfinished = True
+        elif record.get("mark"):
+            with located(f"row {number}"):
+                marked.append((*model.cell(record["x"], record["y"], ())[:2], marks.mark_named(record["mark"])))
+    return marks.with_marks(model, marked, unfinished)
+
+
+def _entities(mentions: Iterable[str], declared: Iterable[str] = ()) -> list[str]:
+    """One for all the spellings of a name, unless rows of their own declare them to be several."""
+    spellings = Spellings(dict.fromkeys(declared))
+    return list(dict.fromkeys(spellings.unified(name) for name in mentions if name))
+
+
+def _order(table: Table, source: Source) -> QualitativeModel:
+    records, calculus = list(table.records()), source.calculus or calculus_named("allen")
+    if calculus.name not in ("allen", "point"):
+        raise InputError(f"a table of later and earlier has no meaning in {calculus.name}")
+    entities = _entities(record[side] for _, record in records for side in ORDER_ROLES)
+    before = "<" if calculus.name == "point" else "p m"
+    rows = [(number, r["earlier"], r["later"], before) for number, r in records if r["earlier"] and r["later"]]
+    return _with_rows(QualitativeModel(calculus, entities), rows)
+
+
+def _names(table: Table, source: Source) -> QualitativeModel:
+    """Without durations there is no plan, but links without lags still say what comes first."""
+    records = list(table.records())
+    model = names.from_lines(((number, record["name"]) for number, record in records), source)
+    ids, rows = task_table.ids_of(records), []
+    name_of = {ids[record["name"].lower()]: record["name"] for _, record in records if record["name"]}
+    for number, record in records:
+        with located(f"row {number}"):
+            for id, kind, lag, _ in cells.references(record.get("predecessors", ""), ids):
+                if lag:
+                    raise InputError("a link with a lag needs a column Duration")
+                rows.append((number, name_of.get(id, id), record["name"], " ".join(allen().names(usual_label(kind)))))
+    model = _with_rows(model, rows)
+    model.not_modelled = table.unused(("id", "name", "predecessors"))
+    return model
+
+
+def _with_rows(model: QualitativeModel, rows: list[tuple[int, str, str, str]]) -> QualitativeModel:
+    constraints = []
+    for number, x, y, relations in rows:
+        with located(f"row {number}"):
+            if not relations:
+                raise InputError("names no relation")
+            is_empty = relations == NOTHING and not model.calculus.knows(NOTHING)
+            constraints.append(model.named(model.cell(x, y, () if is_empty else relations)))
+    return QualitativeModel(model.calculus, model.entities, constraints)

@@ -1,0 +1,88 @@
+"""A history that keeps in step with its journal."""
+
+from pathlib import Path
+
+from conquire.core.model import Model
+from conquire.core.questions import Json
+from conquire.errors import InputError, StorageError, located
+from conquire.formats.native.models import document_of
+from conquire.interview import events
+from conquire.interview.events import Event, Posed
+from conquire.interview.history import History
+from conquire.interview.journal import Journal
+
+
+class Chronicle:
+    """The events of an interview, in a file if it has one.
+
+    `own` is the caller's problem. It stands in for the same problem in the file, since it may hold more than a
+    file can, such as background knowledge.
+    """
+
+    def __init__(self, path: Path | None, own: Model | None) -> None:
+        self.history, self.own = History(), own
+        self._journal = Journal(path) if path else None
+        self.reload()
+
+    def catch_up(self) -> bool:
+        """Take in what other processes have written. Whether there was anything."""
+        if self._journal is None or not self._journal.has_news:
+            return False
+        records, afresh = self._journal.read()
+        self._take_in(self._journal.path, records, afresh)
+        return bool(records)
+
+    def reload(self) -> None:
+        """Start afresh from the events."""
+        if self._journal:
+            self._take_in(self._journal.path, *self._journal.read(everything=True))
+        else:
+            self.history = self.history.after([])
+
+    def record(self, *happened: Event) -> bool:
+        """Add events, on disk first. False, with nothing added, if another process has come in between."""
+        if self._journal and not self._journal.append(list(map(events.encoded, happened))):
+            return False
+        for event in happened:
+            self.history.apply(event)
+        return True
+
+    def save(self, path: Path) -> None:
+        """Write all the events to a new journal."""
+        if not Journal(path).append(list(map(events.encoded, self.history.events))):
+            raise InputError(f"{path}: already exists")
+
+    def _take_in(self, path: Path, records: list[Json], afresh: bool) -> None:
+        if afresh and not records and self.history.events:
+            raise StorageError(f"{path}: has been emptied")
+        history = self.history = History() if afresh else self.history
+        for number, record in enumerate(records, len(history.events) + 1):
+            try:
+                if record["event"] == "problem":
+                    history.apply(self._posed(record))
+                else:
+                    history.apply(events.decoded(record, history.problem, history.family))
+            except InputError:
+                with located(f"{path}: event {number}"):
+                    raise
+            except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+                raise InputError(f"{path}: event {number} is damaged") from None
+
+    def _posed(self, record: Json) -> Posed:
+        own = self.own and document_of(self.own)
+        if self.own and record["problem"] == own:
+            return Posed(self.own, dict(record.get("renamed", {})))
+        stored = events.posed(record)
+        if self.own and record["problem"].get("version") == 1 and document_of(stored.problem) == own:
+            return Posed(self.own)
+        return stored
+
+
+def stored_problem(path: Path) -> Model:
+    """The problem of the interview in a file, as it stands after the latest edit."""
+    records, _ = Journal(path).read()
+    with located(path):
+        for record in reversed(records):
+            if record.get("event") == "problem" and "problem" in record:
+                return events.posed(record).problem
+        raise InputError("no such interview")

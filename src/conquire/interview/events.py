@@ -1,0 +1,145 @@
+"""What can happen in an interview, and how the journal records it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from conquire.core.acquisition import Family
+from conquire.core.model import ExampleSet, Model
+from conquire.core.options import LEVELS, Level, Options, level_named
+from conquire.core.questions import Answer, Json, Question
+from conquire.formats.native.examples import examples_document, examples_of
+from conquire.formats.native.models import document_of, model_of
+
+PERSONS_LEVEL: Level = "checklist"
+
+
+@dataclass(frozen=True)
+class Posed:
+    """The problem was given, or edited."""
+
+    problem: Model
+    renamed: Mapping[str, str | None] = field(default_factory=dict)
+    """New names by old ones. None says that a name no longer stands for what it did."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options that bear on the result were given, or changed."""
+
+    questions: Level = Options.questions
+    person: bool = Options.person
+    error_rate: float = Options.error_rate
+    repair: bool = Options.repair
+
+    def level_for(self, person: bool | None, unchanged: bool) -> Level:
+        """The level at which to carry on, if none is given. `unchanged` is for an interview that is opened as it is.
+
+        A program may know no richer questions than `yes-no`, whoever answered before.
+        """
+        if person or (person is None and unchanged):
+            return self.questions if self.person or not person else PERSONS_LEVEL
+        return Options.questions if self.person else min(self.questions, Options.questions, key=LEVELS.index)
+
+
+@dataclass(frozen=True)
+class Exemplified:
+    """Examples were given, in place of any earlier ones."""
+
+    examples: ExampleSet
+
+
+class Replied(NamedTuple):
+    """One respondent replied to a question or a checklist, or corrected the answers whose numbers it `overrules`."""
+
+    answers: Sequence[Answer]
+    overrules: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Undone:
+    """The answers of these numbers were taken back, and so what they overruled stands again."""
+
+    numbers: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Finished:
+    """No question or trial was left. This proves nothing: it only spares a later run the search for more trials."""
+
+
+Event = Posed | Settings | Exemplified | Replied | Undone | Finished
+
+
+def encoded(event: Event) -> Json:
+    """An event as a record of the journal."""
+    match event:
+        case Replied(answers, overrules):
+            first = answers[0]
+            record = {"event": "reply", "number": first.number, "screen": first.screen}
+            optional = {"respondent": first.respondent, "overrules": list(overrules)}
+            return record | _given(optional) | {"answers": list(map(_answer_record, answers))}
+        case Posed(problem, renamed):
+            return {"event": "problem", **_given({"renamed": dict(renamed)}), "problem": document_of(problem)}
+        case Settings():
+            return {"event": "settings", **vars(event)}
+        case Exemplified(examples):
+            return {"event": "examples", **examples_document(examples)}
+        case Undone(numbers):
+            return {"event": "undo", "numbers": list(numbers)}
+        case Finished():
+            return {"event": "finished"}
+
+
+def posed(record: Json) -> Posed:
+    """The event of a record that holds a problem."""
+    return Posed(model_of(record["problem"]), dict(record.get("renamed", {})))
+
+
+def decoded(record: Json, problem: Model, family: Family) -> Event:
+    """The event of any other record, which was written about this problem."""
+    match record["event"]:
+        case "reply":
+            number, screen, respondent = int(record["number"]), int(record["screen"]), record.get("respondent", "")
+            answers = [
+                Answer(k, screen, _question(line, family), _value(line), respondent, "volunteered" in line)
+                for k, line in enumerate(record["answers"], number)
+            ]
+            return Replied(answers, [int(number) for number in record.get("overrules", ())])
+        case "settings":
+            level, person, repair = level_named(record["questions"]), bool(record["person"]), bool(record["repair"])
+            return Settings(level, person, float(record["error_rate"]), repair)
+        case "examples":
+            return Exemplified(examples_of(record, problem))
+        case "undo":
+            return Undone([int(number) for number in record["numbers"]])
+        case "finished":
+            return Finished()
+    raise ValueError(f"unknown event {record['event']!r}")
+
+
+def _answer_record(answer: Answer) -> Json:
+    question = answer.question
+    record = {"kind": question.kind, **question.content(), "answer": answer.value}
+    if question.chance != Question.chance:  # It weighs in on whether the answer needs a check.
+        record["chance"] = question.chance
+    return record | _given({"trial": question.trial, "volunteered": answer.volunteered})
+
+
+def _question(line: Json, family: Family) -> Question:
+    question = family.question(line)
+    if "chance" in line:
+        question.chance = float(line["chance"])
+    if "trial" in line:
+        question.trial = True
+    return question
+
+
+def _value(line: Json) -> bool | None:
+    if not isinstance(value := line["answer"], bool | None):
+        raise ValueError("an answer is true, false or null")
+    return value
+
+
+def _given(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,90 @@
+"""Opening an interview with a problem, examples and options that may differ from those that it has."""
+
+from itertools import islice
+
+from conquire.core.model import ExampleSet, Model
+from conquire.core.options import Options
+from conquire.core.questions import Question
+from conquire.formats.native.models import document_of
+from conquire.interview.edits import NAMES_SHOWN, Edit, NameChanges, newly_open
+from conquire.interview.events import Event, Exemplified, Finished, Posed, Settings, encoded
+from conquire.interview.findings import Findings
+from conquire.interview.history import History
+
+
+class Opening:
+    """Works out what there is to record, and tries it: what cannot be used is refused before anything is written."""
+
+    def __init__(
+        self,
+        history: History,
+        problem: Model,
+        changes: NameChanges,
+        examples: ExampleSet | None,
+        options: Options,
+        pending: set[Question],
+    ) -> None:
+        self.events: list[Event] = []
+        is_edit = bool(history.editions) and (bool(changes.renamed) or not _same(problem, history.problem))
+        if is_edit or not history.editions:
+            self.events.append(Posed(problem, changes.renamed))
+        if (
+            settings := Settings(options.questions, options.person, options.error_rate, options.repair)
+        ) != history.settings:
+            self.events.append(settings)
+        after = history.after(self.events) if self.events else history
+        if examples is not None:
+            given, stored = Exemplified(after.family.suited(examples)), after.examples
+            if stored is None or encoded(given) != encoded(Exemplified(stored)):
+                self.events.append(given)
+                after = history.after(self.events)
+        self._findings = Findings(after, options, pending)
+        self.edit: Edit | None = None
+        if is_edit:
+            before = Findings(history, options, set())
+            self.edit = _edit(before, self._findings, changes)
+            if not isinstance(self.events[-1], Exemplified) and _stays_finished(before, self._findings):
+                self.events.append(Finished())
+
+    def findings(self, history: History) -> Findings:
+        """Those of the history, once it has recorded the events."""
+        self._findings.history = history
+        return self._findings
+
+
+def _same(problem: Model, other: Model) -> bool:
+    return problem is other or document_of(problem) == document_of(other)
+
+
+def _edit(old: Findings, findings: Findings, changes: NameChanges) -> Edit:
+    before, after = old.history, findings.history
+    earlier, problem = before.problem, after.problem
+    for own in (old, findings):
+        own.conclude(thorough=before.finished)
+    names = after.editions[-2].names_in(problem)
+    reopened = newly_open(old.knowledge.open_scopes(), findings.knowledge.open_scopes(), earlier, problem, names)
+    first = islice((scope for scopes in reopened for scope in scopes), NAMES_SHOWN)
+    applying, surviving = {answer.number for answer in after.answers}, set(names.values())
+    return Edit(
+        added=[name for name in problem.names if name not in surviving],
+        removed=[name for name in earlier.names if name not in names],
+        renamed={name: new for name, new in changes.renamed.items() if new and new != name},
+        likely_renames=changes.unconfirmed,
+        kept=len(applying),
+        set_aside=sum(answer.number not in applying for answer in before.answers),
+        reopened=sum(map(len, reopened)),
+        first_reopened=[tuple(problem.names[k] for k in scope) for scope in first],
+        examples_set_aside=before.examples is not None and after.examples is None,
+    )
+
+
+def _stays_finished(before: Findings, after: Findings) -> bool:
+    """Whether an edit leaves the answers, the trials and the conclusion as they were."""
+
+    def outline(findings: Findings) -> object:
+        history = findings.history
+        answers = [(answer.number, answer.question.trial) for answer in history.answers]
+        checks = history.settings.error_rate, history.settings.repair
+        return answers, checks, findings.conclude(thorough=True), findings.knowledge.collapsed
+
+    return before.history.finished and outline(before) == outline(after)

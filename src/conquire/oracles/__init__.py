@@ -1,0 +1,1 @@
+"""Oracles that are functions or programs, one at a time or many at once."""

@@ -1,0 +1,168 @@
+"""A qualitative network as a value: its entities, and what is known of each pair."""
+
+import copy
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from conquire.compiled import Array
+from conquire.core.model import ConstraintLike
+from conquire.core.names import Spellings, index_of
+from conquire.core.questions import Json
+from conquire.errors import InputError, located, unknown
+from conquire.qualitative import wording
+from conquire.qualitative.background import Background
+from conquire.qualitative.calculi import calculus_named
+from conquire.qualitative.calculus import Calculus, Cell, Label
+
+ENTITY_LIMIT = 10_000
+WIDE_ENTITY_LIMIT = 1_000
+"""For calculi of more than 16 relations."""
+Relations = str | Iterable[str]
+"""Names of relations, as a collection or as one string such as "p m"."""
+
+
+class Constraint(NamedTuple):
+    """One of `relations` holds between x and y."""
+
+    x: str
+    y: str
+    relations: tuple[str, ...]
+
+    def to_json(self) -> Json:
+        return {"x": self.x, "y": self.y, "relations": list(self.relations)}
+
+
+class QualitativeProblem:
+    """Holds what has been said, and derives nothing.
+
+    Args:
+        calculus: The relations that entities can have, or the name of a shipped calculus.
+        entities: Their names.
+        constraints: Triples (x, y, relations), which a learner takes as known.
+        background: What is known beyond the relations.
+    """
+
+    def __init__(
+        self,
+        calculus: str | Calculus,
+        entities: Iterable[str],
+        constraints: Iterable[tuple[str, str, Relations]] = (),
+        background: Sequence[Background] = (),
+    ) -> None:
+        self.calculus = calculus_named(calculus) if isinstance(calculus, str) else calculus
+        self.entities = tuple(map(str, entities))
+        check_size(self.calculus, len(self.entities))
+        self.index = index_of(self.entities, "entity")
+        self.background = tuple(background)
+        cells = []
+        for position, constraint in enumerate(constraints, 1):
+            with located(f"constraint {position}"):
+                cells.append(self.cell(*constraint))
+        self.labels = self.calculus.labels_of(len(self.entities), cells)
+        """The relations that nobody has denied."""
+        self.confirmed = np.zeros_like(self.labels)
+        """Those that were said to be allowed. A learner asks about the others, unless they are impossible."""
+        self.presumed = np.zeros(self.labels.shape, bool)
+        """The pairs whose label is a guess from examples."""
+        for i, j, _ in cells:
+            self.confirmed[i, j], self.confirmed[j, i] = self.labels[i, j], self.labels[j, i]
+
+    # Between names and numbers
+
+    def position(self, entity: str) -> int:
+        """Where an entity stands in the label matrices. Letter case does not matter, unless it tells two apart."""
+        if entity in self.index:
+            return self.index[entity]
+        if (name := self._spellings.find(str(entity))) is None:
+            raise unknown("entity", entity, self.entities)
+        return self.index[name]
+
+    def cell(self, x: str, y: str, relations: Relations) -> Cell:
+        """A constraint in numbers."""
+        i, j = self.position(x), self.position(y)
+        if i == j:
+            raise InputError(f"{x!r} is related to itself; name two different entities")
+        return i, j, self.label_of(relations)
+
+    def label_of(self, relations: Relations) -> Label:
+        """Some relations as a label."""
+        return self.calculus.label(relations.replace(",", " ").split() if isinstance(relations, str) else relations)
+
+    def cell_of(self, constraint: ConstraintLike) -> Cell:
+        """The same, of a constraint that comes as a tuple or as JSON."""
+        try:
+            fields = [constraint[key] for key in Constraint._fields] if isinstance(constraint, Mapping) else constraint
+            return self.cell(*fields)
+        except (KeyError, TypeError, AttributeError):
+            raise InputError("a constraint has the names x and y, and a list of relations") from None
+
+    def negation(self, cell: Cell) -> Cell:
+        """The other relations of the same pair."""
+        i, j, label = cell
+        return i, j, self.calculus.universal & ~label
+
+    def named(self, cell: Cell) -> Constraint:
+        """A constraint in the user's names."""
+        return Constraint(self.entities[cell[0]], self.entities[cell[1]], self.calculus.names(cell[2]))
+
+    # Words
+
+    def dialect(self, i: int, j: int) -> Calculus:
+        """The calculus whose phrases suit this pair."""
+        return self.calculus
+
+    def groups(self) -> Array:
+        """A number for each entity, the same for those that people think of together."""
+        return np.zeros(len(self.entities), int)
+
+    def group_name(self, subject: int, others: Sequence[int]) -> str | None:
+        """What people call exactly these entities, seen from the subject."""
+        return None
+
+    def sentence(self, constraint: ConstraintLike) -> str:
+        """One constraint in words."""
+        i, j, label = self.cell_of(constraint)
+        return wording.rule(self.entities[i], self.entities[j], label, self.dialect(i, j), self.dialect(j, i))
+
+    # What answers depend on
+
+    def instants(self) -> set[str]:
+        """The entities that have no extent, of which fewer relations are asked."""
+        return set()
+
+    def namesakes(self) -> dict[object, list[tuple[str, object]]]:
+        """Entities that only their order in a file tells apart, in groups; each with what else is known of it."""
+        return {}
+
+    # Other values
+
+    def with_labels(self, labels: Array, confirmed: Array | None = None, presumed: Array | None = None) -> Self:
+        """The same entities with other labels. By default, these are as final as constraints in a problem are."""
+        model = copy.copy(self)
+        if confirmed is None:
+            confirmed = np.where(labels == self.calculus.universal, self.confirmed, labels)
+        model.labels, model.confirmed = labels, confirmed
+        model.presumed = np.zeros(labels.shape, bool) if presumed is None else presumed
+        return model
+
+    def without_presumptions(self) -> Self:
+        """What is known for certain."""
+        if not self.presumed.any():
+            return self
+        labels, confirmed = self.labels.copy(), self.confirmed.copy()
+        labels[self.presumed], confirmed[self.presumed] = self.calculus.universal, 0
+        return self.with_labels(labels, confirmed)
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(self.entities)
+
+
+def check_size(calculus: Calculus, entities: int) -> None:
+    """Refuse a number of entities beyond the limits."""
+    limit = ENTITY_LIMIT if calculus.size <= 16 else WIDE_ENTITY_LIMIT
+    if not 0 < entities <= limit:
+        raise InputError(f"a problem in {calculus.name} has 1 to {limit:,} entities, not {entities:,}")

@@ -1,0 +1,1 @@
+"""Models for people to look at: pictures, pages and notebooks."""

@@ -1,0 +1,59 @@
+"""Schedules that one plan allows and another does not."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from conquire.compiled import Array
+from conquire.errors import InputError
+from conquire.scheduling.formulation import in_steps, parts_of_a_tick, reach
+from conquire.scheduling.plan import DAYS_IN, Plan, Task, exact
+
+
+def in_terms_of(plan: Plan, model: Plan) -> Plan:
+    """A plan of the same tasks, in the order and the unit of the model. No unit is taken for the same unit."""
+    ordered = replace(plan, tasks=[plan.tasks[plan.index[task.name]] for task in model.tasks])
+    units = plan.unit.lower(), model.unit.lower()
+    if not all(units) or units[0] == units[1]:
+        return ordered
+    if not set(units) <= DAYS_IN.keys():
+        raise InputError(f"one plan counts in {plan.unit} and the other in {model.unit}; give both one unit")
+    return ordered.scaled(exact(DAYS_IN[units[0]]) / exact(DAYS_IN[units[1]]), model.unit)
+
+
+def exception(plan: Plan, labels: Array, other: Plan, other_labels: Array, deadline: float) -> Plan | None:
+    """A plan whose one schedule suits the first plan and labels, and not the others. None if there is no such.
+
+    The plans have the same tasks and durations, in one order. Raises TimeoutError at the deadline.
+    """
+    from conquire.scheduling.solver import find_exception
+
+    ticks_in_a_unit = math.lcm(plan.tick.denominator, other.tick.denominator)
+    # Whole ticks make the plainer example; their parts are needed for the proof that there is none.
+    for parts in (1,) if plan.grid else (1, parts_of_a_tick(len(plan.tasks))):
+        scales = [int(own.tick * ticks_in_a_unit * parts) for own in (plan, other)]
+        horizon = sum(_furthest(own) * scale for own, scale in zip((plan, other), scales))
+        ours, theirs = in_steps(plan, labels, scales[0], horizon), in_steps(other, other_labels, scales[1], horizon)
+        starts, proved, _ = find_exception(ours, theirs, deadline)
+        if starts is not None:
+            spans = np.column_stack([starts, starts + ours.durations]).tolist()
+            return pinned(plan.index, ((start * ours.step, end * ours.step) for start, end in spans), plan.unit)
+        if not proved:
+            raise TimeoutError
+    return None
+
+
+def pinned(names: Iterable[str], spans: Iterable[tuple[Fraction, Fraction]], unit: str) -> Plan:
+    """The plan whose only schedule has these starts and ends."""
+    tasks = [Task(name, float(b - a), release=float(a), deadline=float(b)) for name, (a, b) in zip(names, spans)]
+    return Plan(tasks, unit=unit)
+
+
+def _furthest(plan: Plan) -> int:
+    """Ticks enough to get past every number of the plan, and then do all its tasks."""
+    latest = plan.windows[:, 1]
+    leads = sum(max(0, -plan.ticks(link.lag)) for link in plan.links)
+    return int(latest[np.isfinite(latest)].max(initial=0)) + leads + reach(plan) + len(plan.tasks) + 1

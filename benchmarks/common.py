@@ -19,7 +19,11 @@ def timed(function, *arguments, **keywords):
 
 
 def learn_exactly(target, oracle=None, **options):
-    """The result and seconds of learning a target, once its solutions are known to be the target's."""
+    """The result and seconds of learning a target, once its solutions are known to be the target's.
+
+    Unless asked for, there are no trials: they are measured apart.
+    """
+    options = {"trials": 0} | options
     result, seconds = timed(conquire.learn, target.without_constraints(), oracle or target.oracle(), **options)
     assert is_exact(result, target), result.reason
     return result, seconds

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 from conquire.core.acquisition import Knowledge, Verdicts
+from conquire.core.memory import fewer_collections
 from conquire.core.options import Options
 from conquire.core.questions import Answer, Question
 from conquire.interview.checks import Checks
@@ -34,9 +35,9 @@ class Findings:
         """Take in answers that the history has just been given. With `restart`, the learner starts afresh."""
         ledger, knowledge = self.ledger, self.knowledge
         for answer in answers if self._heeds_reasons else self._heeded(answers):
-            is_repeat = answer.question in ledger.votes
+            known = len(ledger.votes)
             restart |= ledger.add(answer)
-            if is_repeat:
+            if len(ledger.votes) == known:
                 self.checks.dispute(answer.question)
             elif not restart:
                 restart, self._conclusion = not knowledge.absorb(answer.question, answer.value), None
@@ -101,9 +102,10 @@ class Findings:
         # Reasons that are in doubt count only if the level of questions lets them be checked.
         self._heeds_reasons = self._can_check_reasons or not (without_reasons or self.options.error_rate)
         self.ledger = Ledger(self.options.error_rate)
-        for answer in self._heeded(self.history.answers):
-            self.ledger.add(answer)
-        self.checks, self.knowledge = Checks(self.ledger, self.options), self._knowledge_of(self.ledger.verdicts)
+        with fewer_collections():
+            for answer in self._heeded(self.history.answers):
+                self.ledger.add(answer)
+            self.checks, self.knowledge = Checks(self.ledger, self.options), self._knowledge_of(self.ledger.verdicts)
         self.working = self.knowledge if self.algorithm.trusted else self._knowledge_of(self.ledger.verdicts)
         self.checks.rely_on(self.knowledge.take_relied_on())
         for votes in self.ledger.disputes():

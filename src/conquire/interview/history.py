@@ -86,15 +86,17 @@ class History:
     def apply(self, event: Event) -> None:
         """Take in the next event."""
         self.events.append(event)
+        if isinstance(event, Replied):  # By far the commonest, and a class pattern is slow.
+            answers, overrules = event
+            self.editions[-1].answers += answers
+            self.last_number, self.finished = answers[-1].number, False
+            self.last_screen = max(self.last_screen, answers[-1].screen)
+            if overrules:
+                self._overruled_by[answers[0].number], self._standing = list(overrules), None
+            elif self._standing is not None:
+                self._standing += answers
+            return
         match event:
-            case Replied(answers, overrules):
-                self.editions[-1].answers += answers
-                self.last_number, self.finished = answers[-1].number, False
-                self.last_screen = max(self.last_screen, answers[-1].screen)
-                if overrules:
-                    self._overruled_by[answers[0].number], self._standing = list(overrules), None
-                elif self._standing is not None:
-                    self._standing += answers
             case Undone(numbers):
                 self._undone.update(numbers)
                 self._standing, self.finished = None, False

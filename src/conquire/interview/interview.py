@@ -11,6 +11,7 @@ from typing import Generic, Self, TypeVar, cast
 from numpy.typing import ArrayLike
 
 from conquire.core.acquisition import Progress
+from conquire.core.memory import fewer_collections
 from conquire.core.model import ConstraintLike, ExampleSet, Model
 from conquire.core.options import Level, Options
 from conquire.core.questions import Answer, Json, Oracle, Question, Reply, Value
@@ -83,7 +84,8 @@ class Interview(Generic[Problem]):
         self.journal = None if journal is None else Path(journal)
         self.last_edit: Edit | None = None
         """What the latest edit through this object did, such as one that opening it found."""
-        self._chronicle, self._seating = Chronicle(self.journal, problem), Seating()
+        with fewer_collections():
+            self._chronicle, self._seating = Chronicle(self.journal, problem), Seating()
         self._asked = self._last_id = 0
         self._longest_wait = self._answered_at = 0.0
         self._earlier, stored = self._history.last_number, self._history.settings

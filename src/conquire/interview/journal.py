@@ -78,9 +78,7 @@ class Journal:
         data = _lines([record | {"time": now} for record in records])
         if self._unconverted is not None:
             return self._convert(data)
-        if self._offset and not self.path.exists():
-            raise StorageError(f"{self.path}: cannot save, since the file has been moved or deleted")
-        with self._locked("ab") as file:
+        with self._locked("r+b" if self._offset else "ab") as file:
             status = os.fstat(file.fileno())
             if _stamp(status) != self._stamp and (status.st_size or self._offset):
                 return False
@@ -95,10 +93,11 @@ class Journal:
         try:
             if size > self._offset:  # A crash has left half a line, which was never acknowledged.
                 file.truncate(self._offset)
+            file.seek(self._offset)
             written = 0
             while written < len(data):
                 written += file.write(data[written:])
-            os.fsync(file.fileno())
+            getattr(os, "fdatasync", os.fsync)(file.fileno())
             if not self._offset:
                 sync_folder(self.path.parent)
         except OSError as error:
@@ -116,16 +115,16 @@ class Journal:
     def _parsed(self, data: bytes) -> list[Json]:
         """The records in these bytes, which stand at the offset. A last line that was cut short is left there."""
         *lines, last = data.split(b"\n")
-        if _record_in(last) is None:
+        if _records_in([last]) is None:
             data = data[: len(data) - len(last)]
         else:
             lines.append(last)
-        records = [_record_in(line) for line in lines if line.strip()]
-        if None in records:
-            number = 1 + next(k for k, line in enumerate(lines) if line.strip() and _record_in(line) is None)
+        records = _records_in([line for line in lines if line.strip()])
+        if records is None:
+            number = 1 + next(k for k, line in enumerate(lines) if line.strip() and not _records_in([line]))
             raise InputError(f"{self.path}: is damaged" + f" in line {number}" * (not self._offset))
         self._advance(data)
-        return list(filter(None, records))
+        return records
 
     def _advance(self, data: bytes) -> None:
         if data:
@@ -138,6 +137,8 @@ class Journal:
         try:
             file: BinaryIO = self.path.open(mode, buffering=0)  # type: ignore[assignment]
         except OSError as error:
+            if self._offset:
+                raise StorageError(f"{self.path}: cannot be opened any more: {error.strerror}") from None
             raise InputError(f"{self.path}: cannot be opened: {error.strerror}") from None
         with file:
             try:
@@ -158,9 +159,10 @@ def _lines(records: Sequence[Json]) -> bytes:
     return "".join(f"{json.dumps(record)}\n" for record in records).encode()
 
 
-def _record_in(line: bytes) -> Json | None:
+def _records_in(lines: list[bytes]) -> list[Json] | None:
+    """None unless each line is a record."""
     try:
-        record = json.loads(line.decode())
+        records = json.loads(b"[" + b",".join(lines) + b"]")
     except (ValueError, RecursionError):
         return None
-    return record if isinstance(record, dict) else None
+    return records if len(records) == len(lines) and all(isinstance(record, dict) for record in records) else None

@@ -1,11 +1,9 @@
 """Putting an interview's questions to an oracle that is a function or a program."""
 
-import gc
-from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from typing import Protocol
 
+from conquire.core.memory import short_pauses
 from conquire.core.questions import Oracle, Question, Reply
 from conquire.errors import InputError
 from conquire.oracles.program import ProgramOracle, request
@@ -25,7 +23,7 @@ def consult(interview: Asking, oracle: Oracle, workers: int = 1, executor: Execu
     """Put every remaining question to the oracle: to `workers` of it at once, on threads or the executor."""
     if not 1 <= workers <= WORKER_LIMIT:
         raise InputError(f"workers must be 1 to {WORKER_LIMIT}, not {workers}")
-    with _short_pauses() as set_aside:
+    with short_pauses() as set_aside:
         if executor:
             _in_parallel(interview, oracle, workers, executor)
         elif workers > 1:
@@ -65,18 +63,3 @@ def _in_parallel(interview: Asking, oracle: Oracle, workers: int, executor: Exec
                 idle.append(seat)
     if failure:
         raise failure
-
-
-@contextmanager
-def _short_pauses() -> Iterator[Callable[[], None]]:
-    """Meanwhile, garbage collection skips the objects that exist now, and at each call of the function given.
-
-    A full collection walks Numba's objects and every answer, which takes a tenth of a second or more.
-    """
-    frozen_by_others = gc.get_freeze_count() > 0
-    gc.freeze()
-    try:
-        yield gc.freeze
-    finally:
-        if not frozen_by_others:
-            gc.unfreeze()

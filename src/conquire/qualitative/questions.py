@@ -54,3 +54,6 @@ class RelationQuestion(Question):
 
     def key(self) -> object:
         return self.cells
+
+    def __hash__(self) -> int:  # The same as the base class's, which a long interview calls a million times.
+        return hash(self.cells)

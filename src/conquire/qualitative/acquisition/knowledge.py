@@ -226,12 +226,15 @@ class QualitativeKnowledge:
         return Progress(total - int(unsettled), total, "pairs")
 
     def figures(self) -> dict[str, float]:
-        counts: Counter[str] = Counter()
-        for question, value in self.log:
-            universal = len(question.cells) == 1 and question.cells[0][2] == self.calculus.universal
-            counts[("UQ" if universal else "Q") + ("?" if value is None else "+" if value else "-")] += 1
+        universal = self.calculus.universal
+        counts = Counter((len(q.cells) == 1 and q.cells[0][2] == universal, value) for q, value in self.log)
         most = self.calculus.size * self.size * (self.size - 1) // 2
-        figures: dict[str, float] = {name: counts[name] for name in ("Q+", "Q-", "UQ+", "UQ-")}
+        figures: dict[str, float] = {
+            "Q+": counts[False, True],
+            "Q-": counts[False, False],
+            "UQ+": counts[True, True],
+            "UQ-": counts[True, False],
+        }
         items = sum(len(question.cells) for question, _ in self.log)
         return figures | {"items": items, "effort": round(len(self.log) / max(1, most), 4)}
 

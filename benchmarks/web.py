@@ -19,6 +19,7 @@ import numpy as np
 from common import table, timed
 
 import conquire
+from conquire.interview.families import family_of
 
 TASKS, ANSWERS_EACH, SECONDS = 120, 200, 15
 TARGETS = {1: 100, 50: 300}
@@ -72,7 +73,7 @@ def respond(address, base, target, pause, deadline, person):
                 time.sleep(1.5)  # As the page does.
                 state = call(f"{base}/question")
                 continue
-            lines = [target.question(line) for line in question.get("questions", [question])]
+            lines = [family_of(target).question(line) for line in question.get("questions", [question])]
             values = [oracle(line) is True for line in lines]
             time.sleep(pause)
             body = {"question": question, "answer": values if "questions" in question else values[0]}

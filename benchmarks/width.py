@@ -22,6 +22,7 @@ from common import precedences, table, timed
 
 import conquire
 from conquire.formats.writers import formats_of, render
+from conquire.interview.families import family_of
 from conquire.web.app import create_app
 from conquire.web.store import Store
 
@@ -50,7 +51,7 @@ class Web:
         state, oracle = self(f"{base}/question"), target.oracle()
         for _ in range(QUESTIONS):
             if question := state["question"]:
-                replies = [oracle(target.question(line)) for line in question.get("questions", [question])]
+                replies = [oracle(family_of(target).question(line)) for line in question.get("questions", [question])]
                 state = self(
                     f"{base}/answers",
                     {"question": question, "answer": replies if "questions" in question else replies[0]},

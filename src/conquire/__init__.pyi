@@ -8,7 +8,8 @@ from .finite.examples import Examples
 from .finite.model import FiniteModel
 from .finite.variables import Variable, array
 from .fitting import classify, fit
-from .formats.readers import load_calculus, load_examples
+from .formats.examples.loading import load_examples
+from .formats.readers import load_calculus
 from .formats.writers import save
 from .interview.edits import Edit
 from .interview.interview import Interview

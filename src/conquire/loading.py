@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from conquire.core.model import Model
 from conquire.core.options import Level, Options
 from conquire.errors import located
 from conquire.formats import readers
-from conquire.formats.files import Source
-from conquire.formats.readers import FilePath
-from conquire.interview.interview import Interview
+from conquire.formats.files import FilePath, Source
 from conquire.interview.journal import is_journal
 from conquire.qualitative.calculus import Calculus
+
+if TYPE_CHECKING:
+    from conquire.interview.interview import Interview
 
 
 def load_all(path: FilePath, *, calculus: str | Calculus | None = None, project: str | None = None) -> Iterator[Model]:
@@ -47,8 +49,10 @@ def open_interview(
     time_limit: float = Options.time_limit,
     error_rate: float | None = None,
     person: bool | None = None,
-) -> Interview[Model]:
+) -> "Interview[Model]":
     """Carry on the interview in a file, which holds its own problem. The keywords are those of `Interview`."""
+    from conquire.interview.interview import Interview
+
     return Interview(
         journal=path,
         questions=questions,

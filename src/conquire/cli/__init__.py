@@ -1,10 +1,13 @@
 """The `conquire` command. Commands import the library when they run, so that help is instant."""
 
+import atexit
+import gc
 import sys
 
 import typer
 
 from conquire.cli import demo, experiment, export, fit, generate, learn, reason, serve
+from conquire.core.memory import fewer_collections
 from conquire.errors import ConquireError
 
 app = typer.Typer(
@@ -32,8 +35,10 @@ for command in (
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Collecting Numba's objects on the way out would take a tenth of a second.
     try:
-        app(prog_name="conquire")
+        with fewer_collections():  # Importing the libraries makes a great many objects.
+            app(prog_name="conquire")
     except ConquireError as error:
         print(f"conquire: {error}", file=sys.stderr)
         sys.exit(error.exit_code)

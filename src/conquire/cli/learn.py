@@ -4,7 +4,6 @@ import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -70,7 +69,6 @@ def learn(
     as_json: common.AsJson = False,
 ) -> None:
     """Learn a model from a person, a program or a hidden target."""
-    from conquire.cli import terminal
     from conquire.experiments.executors import cluster
     from conquire.formats.writers import format_of
     from conquire.interview.chronicle import stored_problem
@@ -92,7 +90,11 @@ def learn(
     if ignore_links or not problem_file:
         problem = problem.without_constraints()
     given = common.load_examples(examples, None, problem) if examples else None
+    terminal = None
     if person:
+        from conquire.cli.terminal import Terminal
+
+        terminal = Terminal(use_stderr=as_json)
         interview_file = interview_file or named.with_name(f"{named.name}{SUFFIX}")
         output = output or named.with_name(f"{Path(named.name.removesuffix(SUFFIX)).stem}.model.json")
     if output:
@@ -112,9 +114,7 @@ def learn(
             problem,
             journal=interview_file,
             examples=given,
-            renamed=_renames(renamed, problem.names)
-            if renamed or not person
-            else partial(terminal.is_renamed, terminal.screen(as_json)),
+            renamed=terminal.is_renamed if terminal and not renamed else _renames(renamed, problem.names),
             questions=level_named(questions) if questions else None,
             algorithm=algorithm,
             heuristic=heuristic,
@@ -132,8 +132,8 @@ def learn(
         try:
             if oracle:
                 consult(interview, oracle, workers, executor)
-            else:
-                terminal.converse(terminal.screen(as_json), interview)
+            elif terminal:
+                terminal.converse(interview)
         except KeyboardInterrupt:
             interview.reload()  # The interruption may have come in the middle of an update.
             if not interview_file and interview.answers:

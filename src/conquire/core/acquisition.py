@@ -12,6 +12,8 @@ from conquire.core.questions import Answer, Json, Question, Value
 from conquire.errors import InputError, unknown
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from conquire.compiled import Array
 
 Learner = Generator[Question | None, Value, str | None]
@@ -127,7 +129,7 @@ class Family(Protocol):
     def reason(self, constraint: ConstraintLike) -> tuple[Question, bool]:
         """A constraint that the oracle volunteers, as a question and its answer."""
 
-    def suited(self, examples: ExampleSet) -> ExampleSet:
+    def suited(self, examples: "ExampleSet | ArrayLike") -> ExampleSet:
         """The examples in terms of this problem. Raises InputError if they are about another."""
 
     def check_akin(self, earlier: Model) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from numpy.typing import ArrayLike
+
 from conquire.core.acquisition import Algorithm, Renaming, Verdicts, algorithm_for
 from conquire.core.model import ConstraintLike, ExampleSet, Model
 from conquire.core.options import Options
@@ -9,7 +11,7 @@ from conquire.core.questions import Answer, Json, Question
 from conquire.errors import InputError
 from conquire.finite.acquisition.carrying import carry, carry_examples
 from conquire.finite.acquisition.knowledge import FiniteKnowledge
-from conquire.finite.examples import UNLABELLED, Examples, as_assignments
+from conquire.finite.examples import UNLABELLED, Examples, as_assignments, as_example_set
 from conquire.finite.learners import ALGORITHMS
 from conquire.finite.model import FiniteModel
 from conquire.finite.questions import Holds, Membership
@@ -45,8 +47,8 @@ class FiniteFamily:
         self.problem.checked(scoped[0])
         return Holds(self.problem, [scoped]), True
 
-    def suited(self, examples: ExampleSet) -> Examples:
-        own = as_assignments(examples).over(self.problem.variables)
+    def suited(self, examples: ExampleSet | ArrayLike) -> Examples:
+        own = as_assignments(as_example_set(examples)).over(self.problem.variables)
         labelled = own.labels != UNLABELLED
         return own if labelled.all() else own.only(labelled)
 

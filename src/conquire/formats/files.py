@@ -12,6 +12,7 @@ from conquire.errors import InputError, StorageError
 from conquire.qualitative.calculi import CALCULI
 from conquire.qualitative.calculus import Calculus
 
+FilePath = str | os.PathLike[str]
 SIZE_LIMIT = 500_000_000
 
 

@@ -4,13 +4,14 @@ Without these marks, whatever such a file lists would be taken as known when it 
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import TypeVar
 
 import numpy as np
 
-from conquire.errors import InputError, located, unknown
+from conquire.errors import InputError, unknown
 from conquire.qualitative.model import QualitativeModel
 
 HEADING = "Unconfirmed"
@@ -29,7 +30,8 @@ class Mark(StrEnum):
     """It was fitted to examples, and may be wrong."""
 
 
-Marked = tuple[int, int, Mark]
+Marked = tuple[int, int | list[int], Mark]
+"""An entity, one other or several, and the mark of their pairs."""
 
 
 def mark_named(word: str) -> Mark:
@@ -45,8 +47,9 @@ def marks_of(model: QualitativeModel, free_pairs_too: bool = False) -> dict[tupl
     wanted = np.triu((model.labels != model.calculus.universal) | free_pairs_too, 1)
     if not (wanted & (model.labels != model.confirmed)).any():
         return {}
-    pairs = np.argwhere(wanted & (model.presumed | (model.without_presumptions().open_labels != 0))).tolist()
-    return {(i, j): Mark.PRESUMED if model.presumed[i, j] else Mark.OPEN for i, j in pairs}
+    still_open = model.without_presumptions().open_labels != 0
+    masks = {Mark.OPEN: still_open & ~model.presumed, Mark.PRESUMED: model.presumed}
+    return {(i, j): mark for mark, mask in masks.items() for i, j in np.argwhere(wanted & mask).tolist()}
 
 
 def with_marks(model: Network, marks: Iterable[Marked], unfinished: bool) -> Network:
@@ -56,7 +59,7 @@ def with_marks(model: Network, marks: Iterable[Marked], unfinished: bool) -> Net
     confirmed, presumed = model.confirmed.copy(), model.presumed.copy()
     for i, j, mark in marks:
         confirmed[i, j] = confirmed[j, i] = 0
-        presumed[i, j] = presumed[j, i] = mark is Mark.PRESUMED and model.labels[i, j] != model.calculus.universal
+        presumed[i, j] = presumed[j, i] = (model.labels[i, j] != model.calculus.universal) & (mark is Mark.PRESUMED)
     return model.with_labels(model.labels, confirmed, presumed).with_status("incomplete" if unfinished else None)
 
 
@@ -64,19 +67,23 @@ def with_marks(model: Network, marks: Iterable[Marked], unfinished: bool) -> Net
 
 
 def comments(model: QualitativeModel, free_pairs_too: bool = False) -> str:
-    """A line for each mark."""
-    lines = [f"# {mark} {i} {j}\n" for (i, j), mark in marks_of(model, free_pairs_too).items()]
+    """Lines such as "# open 3 7 8", which marks the pairs of 3 with 7 and 8."""
+    others = defaultdict(list)
+    for (i, j), mark in marks_of(model, free_pairs_too).items():
+        others[mark, i].append(str(j))
+    lines = [f"# {mark} {i} {' '.join(own)}\n" for (mark, i), own in others.items()]
     return f"# {UNFINISHED}\n" * model.unfinished + "".join(lines)
 
 
 def with_comments(model: Network, lines: Iterable[tuple[int, str]]) -> Network:
     """The model, with the marks among these numbered comment lines."""
-    marks, unfinished = [], False
+    marks, unfinished = list[Marked](), False
     for number, line in lines:
-        unfinished |= line.lower().split() == ["#", UNFINISHED]
-        if match := re.fullmatch(rf"#\s*({'|'.join(Mark)})\s+(\d{{1,9}})\s+(\d{{1,9}})", line, re.IGNORECASE):
-            with located(f"line {number}"):
-                if max(int(match[2]), int(match[3])) >= len(model.entities):
-                    raise InputError(f"entities are numbered 0 to {len(model.entities) - 1}")
-            marks.append((int(match[2]), int(match[3]), mark_named(match[1])))
+        word, *rest = line.lower().removeprefix("#").split() or [""]
+        unfinished |= word == UNFINISHED and not rest
+        if word in list(Mark) and len(rest) > 1 and all(re.fullmatch("[0-9]{1,9}", part) for part in rest):
+            i, *others = map(int, rest)
+            if max(i, *others) >= len(model.entities):
+                raise InputError(f"line {number}: entities are numbered 0 to {len(model.entities) - 1}")
+            marks.append((i, others, Mark(word)))
     return with_marks(model, marks, unfinished)

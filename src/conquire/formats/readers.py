@@ -2,23 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
-from os import PathLike
 from pathlib import Path
 
 from conquire.core.model import Model
 from conquire.errors import InputError, located, unknown
-from conquire.finite.examples import Examples
-from conquire.finite.model import FiniteModel
-from conquire.formats.examples import assignments
-from conquire.formats.files import Source
+from conquire.formats.files import FilePath, Source
 from conquire.formats.native import models, networks
 from conquire.formats.networks import gqr, gqr_calculus, lirmm, names, tables
 from conquire.formats.plans import mpp, mspdi, rcpsp, xer
 from conquire.qualitative.calculi import calculus_named
 from conquire.qualitative.calculus import Calculus
-from conquire.qualitative.logs import Log
 
-FilePath = str | PathLike[str]
 # A reader imports the library that only it needs when it runs.
 READERS: dict[str, Callable[[Source], Iterator[Model]]] = {
     ".json": models.read,
@@ -54,19 +48,6 @@ def only(models: Iterator[Model]) -> Model:
     if len(found := list(islice(models, 2))) != 1:
         raise InputError(f"holds {'several networks' if found else 'no network'}, where one is needed")
     return found[0]
-
-
-def load_examples(path: FilePath, *, layout: str | None = None, problem: Model | None = None) -> Examples | Log:
-    """The `Examples` or the `Log` in a file.
-
-    Args:
-        path: A table, a workbook, or a JSON, YAML or NumPy file.
-        layout: `rows` or `grid`, for a table that could be either.
-        problem: What the examples are about, which may tell their layout.
-    """
-    with located(path):
-        variables = problem.variables if isinstance(problem, FiniteModel) else None
-        return assignments.read(Source(Path(path)), layout, variables)
 
 
 def load_calculus(name_or_path: FilePath) -> Calculus:

@@ -8,13 +8,10 @@ from typing import Any, Generic, TypeVar
 
 from conquire.core.model import Model
 from conquire.errors import unknown
-from conquire.finite.model import FiniteModel
-from conquire.formats import finite_programs
-from conquire.formats.files import write_whole
+from conquire.formats.files import FilePath, write_whole
 from conquire.formats.native import models
 from conquire.formats.networks import gqr, graphs, lirmm, tables
 from conquire.formats.plans import mspdi, programs, task_table
-from conquire.formats.readers import FilePath
 from conquire.qualitative.model import QualitativeModel
 from conquire.reports import pages
 from conquire.scheduling.project import Project
@@ -80,15 +77,25 @@ WRITERS: list[Writer[Any]] = [
     Writer("xml", Project, mspdi.write),
     Writer("py", Project, programs.cpmpy),
     Writer("mzn", Project, programs.minizinc),
-    Writer("py", FiniteModel, finite_programs.cpmpy),
-    Writer("mzn", FiniteModel, finite_programs.minizinc),
-    Writer("xml", FiniteModel, finite_programs.xcsp3),
 ]
+
+
+def _finite_writers() -> list[Writer[Any]]:
+    """Apart, so that a command on a plan does not import the other family."""
+    from conquire.finite.model import FiniteModel
+    from conquire.formats import finite_programs
+
+    return [
+        Writer("py", FiniteModel, finite_programs.cpmpy),
+        Writer("mzn", FiniteModel, finite_programs.minizinc),
+        Writer("xml", FiniteModel, finite_programs.xcsp3),
+    ]
 
 
 def formats_of(model: Model) -> dict[str, Writer[Any]]:
     """The writers that suit a model, by format."""
-    return {writer.name: writer for writer in WRITERS if isinstance(model, writer.kind) and writer.suits(model)}
+    writers = WRITERS if isinstance(model, QualitativeModel) else WRITERS + _finite_writers()
+    return {writer.name: writer for writer in writers if isinstance(model, writer.kind) and writer.suits(model)}
 
 
 def format_of(model: Model, path: FilePath = "", to: str | None = None) -> str:

@@ -28,14 +28,14 @@ class Chronicle:
         """Take in what other processes have written. Whether there was anything."""
         if self._journal is None or not self._journal.has_news:
             return False
-        records, afresh = self._journal.read()
-        self._take_in(self._journal.path, records, afresh)
-        return bool(records)
+        history, known = self.history, len(self.history.events)
+        self._take_in(self._journal, everything=False)
+        return self.history is not history or len(history.events) > known
 
     def reload(self) -> None:
         """Start afresh from the events."""
         if self._journal:
-            self._take_in(self._journal.path, *self._journal.read(everything=True))
+            self._take_in(self._journal, everything=True)
         else:
             self.history = self.history.after([])
 
@@ -52,21 +52,26 @@ class Chronicle:
         if not Journal(path).append(list(map(events.encoded, self.history.events))):
             raise InputError(f"{path}: already exists")
 
-    def _take_in(self, path: Path, records: list[Json], afresh: bool) -> None:
-        if afresh and not records and self.history.events:
-            raise StorageError(f"{path}: has been emptied")
-        history = self.history = History() if afresh else self.history
-        for number, record in enumerate(records, len(history.events) + 1):
-            try:
-                if record["event"] == "problem":
-                    history.apply(self._posed(record))
-                else:
-                    history.apply(events.decoded(record, history.problem, history.family))
-            except InputError:
-                with located(f"{path}: event {number}"):
-                    raise
-            except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
-                raise InputError(f"{path}: event {number} is damaged") from None
+    def _take_in(self, journal: Journal, everything: bool) -> None:
+        records, afresh = journal.read(everything)
+        history = History() if afresh else self.history
+        try:
+            for number, record in enumerate(records, len(history.events) + 1):
+                try:
+                    is_problem = record["event"] == "problem"
+                    history.apply(
+                        self._posed(record) if is_problem else events.decoded(record, history.problem, history.family)
+                    )
+                except InputError as error:
+                    raise InputError(f"{journal.path}: event {number}: {error}") from None
+                except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+                    raise InputError(f"{journal.path}: event {number} is damaged") from None
+            if self.history.events and not history.events:
+                raise StorageError(f"{journal.path}: has been emptied")
+        except BaseException:
+            self._journal = Journal(journal.path)  # Nothing may be added to what has not been read whole.
+            raise
+        self.history = history
 
     def _posed(self, record: Json) -> Posed:
         own = self.own and document_of(self.own)
@@ -80,9 +85,10 @@ class Chronicle:
 
 def stored_problem(path: Path) -> Model:
     """The problem of the interview in a file, as it stands after the latest edit."""
-    records, _ = Journal(path).read()
+    problems = [
+        record for record in Journal(path).read()[0] if record.get("event") == "problem" and "problem" in record
+    ]
     with located(path):
-        for record in reversed(records):
-            if record.get("event") == "problem" and "problem" in record:
-                return events.posed(record).problem
-        raise InputError("no such interview")
+        if not problems:
+            raise InputError("no such interview")
+        return events.posed(problems[-1]).problem

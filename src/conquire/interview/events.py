@@ -8,7 +8,6 @@ from conquire.core.acquisition import Family
 from conquire.core.model import ExampleSet, Model
 from conquire.core.options import LEVELS, Level, Options, level_named
 from conquire.core.questions import Answer, Json, Question
-from conquire.formats.native.examples import examples_document, examples_of
 from conquire.formats.native.models import document_of, model_of
 
 PERSONS_LEVEL: Level = "checklist"
@@ -84,6 +83,8 @@ def encoded(event: Event) -> Json:
         case Settings():
             return {"event": "settings", **vars(event)}
         case Exemplified(examples):
+            from conquire.formats.native.examples import examples_document
+
             return {"event": "examples", **examples_document(examples)}
         case Undone(numbers):
             return {"event": "undo", "numbers": list(numbers)}
@@ -110,6 +111,8 @@ def decoded(record: Json, problem: Model, family: Family) -> Event:
             level, person, repair = level_named(record["questions"]), bool(record["person"]), bool(record["repair"])
             return Settings(level, person, float(record["error_rate"]), repair)
         case "examples":
+            from conquire.formats.native.examples import examples_of
+
             return Exemplified(examples_of(record, problem))
         case "undo":
             return Undone([int(number) for number in record["numbers"]])

@@ -17,7 +17,6 @@ from conquire.core.options import Level, Options
 from conquire.core.questions import Answer, Json, Oracle, Question, Reply, Value
 from conquire.core.result import Result
 from conquire.errors import InputError, located
-from conquire.finite.examples import as_example_set
 from conquire.interview import replies
 from conquire.interview.agenda import Agenda
 from conquire.interview.chronicle import Chronicle
@@ -105,7 +104,7 @@ class Interview(Generic[Problem]):
             patience=patience,
             person=stored.person if person is None else person,
         )
-        self._open(problem or self._history.problem, None if examples is None else as_example_set(examples), renamed)
+        self._open(problem or self._history.problem, examples, renamed)
 
     @property
     def problem(self) -> Problem:
@@ -301,7 +300,7 @@ class Interview(Generic[Problem]):
     def _history(self) -> History:
         return self._chronicle.history
 
-    def _open(self, problem: Model, examples: ExampleSet | None, renamed: Renames | None) -> None:
+    def _open(self, problem: Model, examples: ExampleSet | ArrayLike | None, renamed: Renames | None) -> None:
         while True:
             with located(self.journal or "the edit"):
                 changes = name_changes(self._history, problem, renamed)

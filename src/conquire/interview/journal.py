@@ -51,10 +51,13 @@ class Journal:
         except OSError:
             return False
 
-    def read(self, everything: bool = False) -> tuple[list[Json], bool]:
-        """The records that are new, and whether they are all the records, since the file is not the one it was."""
+    def read(self, everything: bool = False) -> tuple[Iterator[Json], bool]:
+        """The records that are new, and whether they are all the records, since the file is not the one it was.
+
+        They count as read once the last has been taken.
+        """
         if not self.path.exists():
-            return [], False
+            return iter(()), False
         with self._locked("rb") as file:
             self._stamp = _stamp(os.fstat(file.fileno()))
             file.seek(self._offset - len(self._last_line))
@@ -64,11 +67,11 @@ class Journal:
         self._unconverted = None
         if afresh and data.startswith(version1.SIGNATURE):
             self._unconverted, self._stamp = version1.records(self.path), _stamp(self.path.stat())
-            return self._unconverted, True
+            return iter(self._unconverted), True
         if afresh and not (data.startswith(SIGNATURE) or HEADER.startswith(data)):
             raise InputError(f"{self.path}: not a conquire interview")
         records = self._parsed(data)
-        if afresh and records and records.pop(0).get("version") != VERSION:
+        if afresh and next(records, {"version": VERSION}).get("version") != VERSION:
             raise InputError(f"{self.path}: written by a newer conquire; upgrade to open it")
         return records, afresh
 
@@ -112,19 +115,16 @@ class Journal:
         self._advance(data)
         return True
 
-    def _parsed(self, data: bytes) -> list[Json]:
+    def _parsed(self, data: bytes) -> Iterator[Json]:
         """The records in these bytes, which stand at the offset. A last line that was cut short is left there."""
         *lines, last = data.split(b"\n")
-        if _records_in([last]) is None:
-            data = data[: len(data) - len(last)]
-        else:
-            lines.append(last)
-        records = _records_in([line for line in lines if line.strip()])
-        if records is None:
-            number = 1 + next(k for k, line in enumerate(lines) if line.strip() and not _records_in([line]))
-            raise InputError(f"{self.path}: is damaged" + f" in line {number}" * (not self._offset))
-        self._advance(data)
-        return records
+        is_whole, from_the_top = _record_in(last) is not None, not self._offset
+        for number, line in enumerate([*lines, last] if is_whole else lines, 1):
+            if (record := _record_in(line)) is not None:
+                yield record
+            elif line.strip():
+                raise InputError(f"{self.path}: is damaged" + f" in line {number}" * from_the_top)
+        self._advance(data if is_whole else data[: len(data) - len(last)])
 
     def _advance(self, data: bytes) -> None:
         if data:
@@ -159,10 +159,9 @@ def _lines(records: Sequence[Json]) -> bytes:
     return "".join(f"{json.dumps(record)}\n" for record in records).encode()
 
 
-def _records_in(lines: list[bytes]) -> list[Json] | None:
-    """None unless each line is a record."""
+def _record_in(line: bytes) -> Json | None:
     try:
-        records = json.loads(b"[" + b",".join(lines) + b"]")
+        record = json.loads(line.decode())
     except (ValueError, RecursionError):
         return None
-    return records if len(records) == len(lines) and all(isinstance(record, dict) for record in records) else None
+    return record if isinstance(record, dict) else None

@@ -2,6 +2,8 @@
 
 from itertools import islice
 
+from numpy.typing import ArrayLike
+
 from conquire.core.model import ExampleSet, Model
 from conquire.core.options import Options
 from conquire.core.questions import Question
@@ -20,7 +22,7 @@ class Opening:
         history: History,
         problem: Model,
         changes: NameChanges,
-        examples: ExampleSet | None,
+        examples: ExampleSet | ArrayLike | None,
         options: Options,
         pending: set[Question],
     ) -> None:

@@ -1,14 +1,17 @@
 """Interviews of format version 1, which were SQLite files, as the records of today's journal."""
 
 import json
-import sqlite3
 from collections import defaultdict
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from conquire.core.questions import Json
 from conquire.errors import InputError
+
+if TYPE_CHECKING:
+    import sqlite3
 
 SIGNATURE = b"SQLite format 3\0"
 APPLICATION_ID = int.from_bytes(b"CNQR")
@@ -16,6 +19,8 @@ APPLICATION_ID = int.from_bytes(b"CNQR")
 
 def records(path: Path) -> list[Json]:
     """Everything in the file, and in any -wal file that a crash has left beside it."""
+    import sqlite3
+
     try:
         with closing(sqlite3.connect(path, timeout=1)) as database:
             database.row_factory = sqlite3.Row
@@ -32,7 +37,7 @@ def records(path: Path) -> list[Json]:
         raise InputError(f"{path}: not a conquire interview, or damaged ({error})") from None
 
 
-def _replies(rows: list[sqlite3.Row], retracted: dict[int, float]) -> list[Json]:
+def _replies(rows: "list[sqlite3.Row]", retracted: dict[int, float]) -> list[Json]:
     """A correction was an answer written at the same moment as others to its question were retracted."""
     replaced = defaultdict(list)
     for row in rows:
@@ -53,6 +58,6 @@ def _replies(rows: list[sqlite3.Row], retracted: dict[int, float]) -> list[Json]
     return [*replies, {"event": "undo", "numbers": undone}] if undone else replies
 
 
-def _answer(row: sqlite3.Row) -> Json:
+def _answer(row: "sqlite3.Row") -> Json:
     answer = None if row["answer"] is None else bool(row["answer"])
     return json.loads(row["question"]) | {"answer": answer} | ({"volunteered": True} if row["volunteered"] else {})

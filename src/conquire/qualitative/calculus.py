@@ -100,13 +100,7 @@ class Calculus:
 
     def label(self, names: Iterable[str]) -> Label:
         """The label of the named relations, in any usual spelling."""
-        label = 0
-        for name in names:
-            index = self._index.get(name if name in self._index else _folded(name))
-            if index is None:
-                raise unknown(f"{self.name} relation", name, self.relations)
-            label |= 1 << index
-        return label
+        return _label(self, tuple(names))
 
     def knows(self, name: str) -> bool:
         return name in self._index or _folded(name) in self._index
@@ -167,6 +161,17 @@ class Calculus:
         others = {other: exact[name] for name, text in self.spellings.items() for other in text.split()}
         folded = {_folded(name): r for name, r in (others | exact).items()}
         return folded | others | exact
+
+
+@lru_cache(maxsize=1 << 14)
+def _label(calculus: Calculus, names: tuple[str, ...]) -> Label:
+    label = 0
+    for name in names:
+        index = calculus._index.get(name if name in calculus._index else _folded(name))
+        if index is None:
+            raise unknown(f"{calculus.name} relation", name, calculus.relations)
+        label |= 1 << index
+    return label
 
 
 @lru_cache(maxsize=1 << 14)

@@ -35,8 +35,8 @@ class QualitativeFamily:
 
     def question(self, content: Json) -> RelationQuestion:
         cells = [self.problem.cell(item["x"], item["y"], item["relations"]) for item in content["items"]]
-        subjects, others = {cell[0] for cell in cells}, {cell[1] for cell in cells if cell[2]}
-        if content["kind"] not in ("all", "any") or len(subjects) != 1 or len(others) != len(cells):
+        others = {j for i, j, label in cells if label and i == cells[0][0]}
+        if content["kind"] not in ("all", "any") or not 0 < len(others) == len(cells):
             raise InputError("a question is `all` or `any`, with one x, and some relations for each y")
         return RelationQuestion(self.problem, content["kind"], *cells)
 
@@ -46,7 +46,7 @@ class QualitativeFamily:
             raise InputError("it allows every relation, so it is no reason")
         return RelationQuestion(self.problem, "any", denied), False
 
-    def suited(self, examples: ExampleSet) -> Log:
+    def suited(self, examples: object) -> Log:
         log = as_log(examples)
         for case in log.cases:
             log.relations(case, self.problem)

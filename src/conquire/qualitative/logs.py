@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.core.model import ExampleSet
 from conquire.errors import InputError
 from conquire.qualitative.calculi.allen import RELATIONS, relate
 from conquire.qualitative.problem import Constraint, QualitativeProblem
@@ -59,7 +58,7 @@ class Log:
         return [problem.named((tasks[i], tasks[j], labels.item(i, j))) for i, j in pairs]
 
 
-def as_log(examples: ExampleSet) -> Log:
+def as_log(examples: object) -> Log:
     """The examples, which must be a log."""
     if not isinstance(examples, Log):
         raise InputError("a network of intervals goes with a log (case, task, start, end), not with assignments")

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from conquire.core.model import Model
 from conquire.core.questions import Json
 from conquire.errors import InputError, located, unknown
 from conquire.finite.language.groupings import KINDS, Grouping
@@ -71,7 +72,9 @@ def model_of(given: Any) -> FiniteModel:
     return model
 
 
-def document_of(model: FiniteModel) -> Json:
+def document_of(model: Model) -> Json:
+    assert isinstance(model, FiniteModel)
+
     def listed(constraints: Iterable[Scoped]) -> list[Json]:
         return [model.named(c).to_json() | ({"presumed": True} if c in model.presumed else {}) for c in constraints]
 

@@ -7,9 +7,8 @@ from typing import Any
 from conquire.core.model import Model
 from conquire.core.questions import Json
 from conquire.errors import InputError
-from conquire.finite.model import FiniteModel
 from conquire.formats.files import Source
-from conquire.formats.native import finite, networks
+from conquire.formats.native import networks
 from conquire.formats.native.documents import VERSION, parse
 from conquire.qualitative.calculus import Calculus
 from conquire.qualitative.model import QualitativeModel
@@ -27,6 +26,8 @@ def model_of(document: Any, calculus: Calculus | None = None) -> Model:
     if str(keys.get("version", VERSION)) not in map(str, range(1, VERSION + 1)):
         raise InputError(f"has format version {keys['version']}; this conquire reads up to {VERSION}, so upgrade it")
     if "variables" in keys:
+        from conquire.formats.native import finite  # The finite family is imported only where it is needed.
+
         return finite.model_of(document)
     return networks.project_of(document) if "tasks" in keys else networks.network_of(document, calculus)
 
@@ -34,10 +35,11 @@ def model_of(document: Any, calculus: Calculus | None = None) -> Model:
 def document_of(model: Model) -> Json:
     """A model as JSON, from which `model_of` makes it again."""
     status = {"status": "incomplete" if model.unfinished else model.status} if model.status else {}
-    if isinstance(model, FiniteModel):
-        return {"version": VERSION, **status, **finite.document_of(model)}
-    assert isinstance(model, QualitativeModel)
-    return {"version": VERSION, **status, **networks.document_of(model)}
+    if isinstance(model, QualitativeModel):
+        return {"version": VERSION, **status, **networks.document_of(model)}
+    from conquire.formats.native import finite
+
+    return {"version": VERSION, **status, **finite.document_of(model)}
 
 
 def write_json(model: Model) -> str:

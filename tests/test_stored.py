@@ -53,7 +53,7 @@ def test_a_stored_model_opens_whole(path):
     ]
     for own in (model, again):
         assert all(entry in [(c[0], list(c[-1])) for c in own.constraints] for entry in listed)
-        assert own.check().satisfiable and own.unfinished == ("open" in stored)
+        assert own.check().satisfiable and own.unfinished == ("open" in stored or stored.get("status") == "incomplete")
         assert len(getattr(own, "rules", ())) == len(stored.get("rules", ()))
     changed = ("version", "constraints", "globals", "rules") if stored["version"] == 1 else ()
     assert all(document_of(again)[key] == stored[key] for key in stored if key not in changed)
@@ -89,13 +89,17 @@ def test_a_correction_of_version_1_can_be_undone(folder):
 
 
 def test_a_web_folder_of_version_1_keeps_its_settings(folder):
-    Store(folder).close()
-    copied(STORED / "1/revised.interview", folder)
+    journal = copied(STORED / "1/revised.interview", folder)
     with closing(sqlite3.connect(folder / "access.db")) as database, database:
+        database.execute("CREATE TABLE interviews (id TEXT PRIMARY KEY, title TEXT, level TEXT, error_rate REAL)")
         database.execute("INSERT INTO interviews VALUES ('revised', 'House', 'yes-no', 0.02)")
+    assert conquire.open_interview(journal).options.error_rate == 0.02
     with closing(Store(folder)) as store, store.using("revised") as interview:
         assert (store.title("revised"), interview.options.questions) == ("House", "yes-no")
-    assert conquire.open_interview(folder / "revised.interview").options.error_rate == 0.02
+        assert store.create(interview.problem, "Another", "checklist", 0)
+        interview.undo()
+    (folder / "access.db").unlink()
+    assert conquire.open_interview(journal).options.error_rate == 0.02
 
 
 @pytest.mark.parametrize("line", (STORED / "patterns-1.jsonl").read_text().splitlines(), ids=lambda line: line[26:42])

@@ -136,3 +136,18 @@ def test_the_solver_loses_no_solution_where_a_difference_has_a_hole(seed):
     assert exported.solve() == bool(expected)
     wide = FiniteModel([*variables, conquire.Variable("far", 0, 1000)], constraints=[*holes, ("a <= b", ("p", "far"))])
     assert wide.check(explain=False).satisfiable == bool(expected)
+
+
+def test_a_program_gets_the_trials_that_a_person_was_spared(folder):
+    target = FiniteModel(array("x", 4, 0, 5), "a != b", [("a + b != c + 7", ("x[0]", "x[1]", "x[2]"))])
+    problem, oracle = target.without_constraints(), target.oracle()
+    assert conquire.learn(problem, oracle, journal="kept", person=True).trials == 5
+    assert conquire.learn(problem, oracle, journal="kept").status == "collapsed"
+
+
+def test_a_reason_from_outside_the_language_is_checked_against_earlier_answers():
+    interview = Interview(FiniteModel(array("x", 2, 0, 9), "a != b"), repair=False)
+    for values, reply in [((1, 2), True), ((5, 7), conquire.Because([("a > b", ("x[0]", "x[1]"))]))]:
+        assignment = dict(zip(interview.problem.names, values))
+        interview.tell(interview.question({"kind": "membership", "assignment": assignment}), reply)
+    assert interview.result().status == "collapsed"

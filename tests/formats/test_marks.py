@@ -85,3 +85,38 @@ def test_a_collapsed_model_has_no_solution(folder, suffix):
     assert result.status == "collapsed"
     conquire.save(result.model, f"m.{suffix}")
     assert conquire.load(f"m.{suffix}").solve().status == "unsatisfiable"
+
+
+@pytest.mark.parametrize("suffix", ["csp", "target", "csv", "xml", "json"])
+def test_a_collapsed_plan_never_reads_back_as_a_finished_one(folder, suffix):
+    loop = QualitativeModel("allen", "012", [(x, y, "p") for x, y in ("01", "12", "20")])
+    result = conquire.learn(Project(Plan([Task("0", 1), Task("1", 2), Task("2", 1)])), loop.oracle())
+    with warnings.catch_warnings(action="ignore", category=conquire.LossWarning):
+        conquire.save(result.model, f"m.{suffix}")
+    assert result.status == "collapsed" and conquire.load(f"m.{suffix}").caveats()
+
+
+def test_a_collapse_that_an_edit_resolves_leaves_the_model_unfinished(folder):
+    equal = QualitativeModel("allen", "ab", [("a", "b", "eq")])
+    conquire.save(conquire.learn(Project(Plan([Task("a", 1), Task("b", 2)])), equal.oracle()).model, "m.json")
+    assert conquire.load("m.json").is_collapsed
+    (folder / "m.json").write_text((folder / "m.json").read_text().replace('"duration": 2', '"duration": 1'))
+    (caveat,) = conquire.load("m.json").caveats()
+    assert "unfinished" in caveat
+
+
+def test_the_mark_survives_the_loss_of_any_row(folder):
+    conquire.save(conquire.learn(HOUSE.without_constraints(), HOUSE.oracle(), max_questions=0).model, "m.csv")
+    header, *rows = (folder / "m.csv").read_text().splitlines()
+    for k in range(len(rows)):
+        (folder / "m.csv").write_text("\n".join([header, *rows[:k], *rows[k + 1 :]]))
+        assert conquire.load("m.csv").unfinished
+
+
+@pytest.mark.parametrize(
+    ("model", "suffix"),
+    [(HOUSE, "py"), (HOUSE, "mzn"), *((conquire.classic("queens", 4), s) for s in ("py", "mzn", "xml"))],
+)
+def test_a_program_says_that_its_model_is_unfinished(folder, model, suffix):
+    conquire.save(model.with_status("incomplete"), f"m.{suffix}")
+    assert "unfinished" in (folder / f"m.{suffix}").read_text().splitlines()[0]

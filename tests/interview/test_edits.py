@@ -1,13 +1,15 @@
 """An edit of the problem keeps each answer that still applies, says what it reopens, and asks only that."""
 
+import json
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from brute import same_solutions
 from brute.finite import solutions
 
 import conquire
-from conquire import FiniteModel, InputError, Interview, QualitativeModel, Variable
+from conquire import FiniteModel, InputError, Interview, Link, Plan, Project, QualitativeModel, Task, Variable, array
 
 TASKS = ["Dig,2d", "Pour,1d", "Build walls,4d", "Roof,2d", "Garden,3d"]
 TRUTH = "x,y,relations\nDig,Pour,p m\nPour,Build walls,p m\nBuild walls,Roof,p m\nDig,Garden,p m\nRoof,Paint,p m\n"
@@ -67,6 +69,23 @@ def test_a_link_typed_into_the_file_overrules_the_answers(learn):
     assert run.json["status"] == "converged" and conquire.load("m.json").solve().details["makespan"] == 12
 
 
+@pytest.mark.parametrize(("now", "makespan"), [("p m", 5), ("p m o di fi s si eq", 3)])
+@pytest.mark.parametrize("level", ["basic", "yes-no", "checklist"])
+def test_a_link_that_is_looser_than_the_answers_is_asked_about(level, now, makespan):
+    tasks = [Task("a", 3), Task("b", 2), Task("c", 1)]
+    interview = Interview(Project(Plan(tasks)), questions=level)
+    interview.run(QualitativeModel("allen", "abc", [("a", "b", "p m")]).oracle())
+    assert interview.edit(Project(Plan(tasks, links=[Link("a", "b", "SS", 1)]))).first_reopened == [("a", "b")]
+    result = interview.run(QualitativeModel("allen", "abc", [("a", "b", now)]).oracle())
+    assert result.status == "converged" and result.model.solve().details["makespan"] == makespan
+
+
+def test_a_link_that_records_the_answers_reopens_nothing(learn):
+    tasks = [f"{task},{'Dig' * task.startswith('Pour')}" for task in TASKS]
+    assert "Nothing is newly open" in learn(tasks, header="Name,Duration,Predecessors").err
+    assert not new_questions(learn) and is_exact()
+
+
 def test_a_rename_is_offered_and_can_be_confirmed_later(learn):
     tasks, truth = [task.replace("Build walls", "Brick walls") for task in TASKS], TRUTH.replace("Build", "Brick")
     run = learn(tasks, "--max-questions", 0, truth=truth)
@@ -81,6 +100,49 @@ def test_a_person_is_asked_about_a_rename(learn, cli, folder, typed, code):
     (folder / "plan.csv").write_text((folder / "plan.csv").read_text().replace("Garden", "Landscaping"))
     run = cli("learn", "plan.csv", "--interview", "kept", typed=typed)
     assert run.code == code and "“Garden” is gone and “Landscaping” is new" in run.out
+
+
+def test_quitting_at_the_offer_of_a_rename_records_nothing(learn, cli, folder):
+    before = (folder / "kept").read_bytes()
+    (folder / "plan.csv").write_text((folder / "plan.csv").read_text().replace("Garden", "Landscaping"))
+    assert cli("learn", "plan.csv", "--interview", "kept", typed="q\n").code == 4
+    assert (folder / "kept").read_bytes() == before
+
+
+def test_a_rename_that_is_given_again_is_not_made_again(folder):
+    def learn(names, rule, renamed):
+        target = QualitativeModel("point", names, [(*rule, "<")])
+        return conquire.learn(target.without_constraints(), target.oracle(), journal="kept", renamed=renamed)
+
+    learn("abcd", "ac", None)
+    before = learn("zbcda", "zc", {"a": "z"})
+    after = learn("zbdca", "zc", {"a": "z"})
+    assert (after.questions, after.model.constraints) == (before.questions, [("z", "c", ("<",))])
+    for _ in range(2):
+        assert learn("zbdca", "bc", {"z": "b", "b": "z"}).questions == before.questions
+    with pytest.raises(InputError, match="changed places already"):
+        learn("zbdcae", "bc", {"z": "b", "b": "z"})
+
+
+@pytest.mark.parametrize("as_json", [False, True])
+@pytest.mark.parametrize(
+    ("names", "renamed"), [("zbcd", {"a": "z"}), ("zbcda", {"a": "z"}), ("abcd", {"a": "b", "b": "a"})]
+)
+def test_an_answer_to_a_question_from_before_an_edit_is_about_what_was_asked(names, renamed, as_json):
+    interview = Interview(QualitativeModel("allen", "abcd"))
+    question, edition = interview.ask(), interview.edition
+    interview.edit(QualitativeModel("allen", names), renamed)
+    interview.tell(interview.question(question.to_json() | {"edition": edition}) if as_json else question, False)
+    expected = [(renamed.get(x, x), renamed.get(y, y), relations) for x, y, relations in question.items]
+    assert [answer.question.items for answer in interview.answers] == [expected] != [question.items]
+
+
+def test_an_answer_about_what_has_been_removed_meanwhile_is_refused():
+    interview = Interview(QualitativeModel("allen", "abcd"))
+    question = interview.ask()
+    interview.edit(QualitativeModel("allen", set("abcd") - {question.items[0].x}))
+    with pytest.raises(InputError, match="no longer applies"):
+        interview.tell(question, True)
 
 
 def test_another_problem_is_refused_and_nothing_is_written(learn, folder):
@@ -152,3 +214,50 @@ def test_named_values_go_by_their_names():
     interview.tell(interview.question({"kind": "membership", "assignment": {"a": 2, "b": 1}}), False)
     interview.edit(model("Off", "late", "Night", "Early"))
     assert [answer.question.assignment for answer in interview.answers] == [{"a": 2, "b": 4}]
+
+
+def test_an_edit_under_an_error_rate_can_be_finished():
+    target = FiniteModel(array("x", 4, 0, 3), "a != b", [("a != b", ("x[0]", "x[1]"))])
+    interview = Interview(target.without_constraints(), error_rate=0.05)
+    interview.run(target.oracle())
+    interview.edit(FiniteModel(target.variables, ["a != b", "a <= b", "a + b != 3"]))
+    result = interview.run(target.oracle())
+    assert result.status == "converged" and solutions(result.model) == solutions(target)
+
+
+@pytest.mark.parametrize(
+    ("language", "known", "set_aside"), [("a != b", [("a < b", "xy")], False), ("a != 3", [], True)]
+)
+def test_examples_that_an_edit_contradicts_are_set_aside(folder, language, known, set_aside):
+    problem = FiniteModel([Variable(name, 0, 3) for name in "xyz"], ["a < b", "a != b"])
+    examples = conquire.Examples(problem.variables, np.array([[0, 1, 2], [2, 1, 0], [1, 1, 1]]), np.array([1, 1, 0]))
+    interview = Interview(problem, journal="kept", examples=examples)
+    edit = interview.edit(FiniteModel(problem.variables, language, known))
+    assert edit.examples_set_aside == set_aside and conquire.open_interview("kept").result().status == "incomplete"
+
+
+@pytest.mark.parametrize("level", ["complete", "basic", "yes-no"])
+@pytest.mark.parametrize(
+    ("language", "rules", "names", "most"),
+    [
+        (["a == b", "abs(a - b) != 1"], [("abs(a - b) != 1", "xy")], "xyz", 3),
+        (["a == b"], [("a == b", "xy"), ("a == b", "yz")], "xz", 2),
+        (["a != b", "a < b"], [("a < b", "xy")], "xyzw", 2),
+    ],
+)
+def test_a_saved_model_whose_variables_are_edited_is_learned_anew(folder, level, language, rules, names, most):
+    def target(names, most):
+        kept = [rule for rule in rules if set(rule[1]) <= set(names)]
+        return FiniteModel([Variable(name, 1, most) for name in names], language, kept)
+
+    first = conquire.learn(target("xyz", 2).without_constraints(), target("xyz", 2).oracle(), questions=level)
+    conquire.save(first.model, "m.json")
+    assert not conquire.load("m.json").caveats()
+    document = json.loads((folder / "m.json").read_text())
+    document["variables"] = [{"name": name, "lb": 1, "ub": most} for name in names]
+    document["constraints"] = [c for c in document["constraints"] if set(c["scope"]) <= set(names)]
+    (folder / "m.json").write_text(json.dumps(document))
+    edited = conquire.load("m.json")
+    assert edited.unfinished and edited.has_presumed_rules == (names != "xyzw" and bool(edited.constraints))
+    result = conquire.learn(edited, target(names, most).oracle(), questions=level)
+    assert result.status == "converged" and solutions(result.model) == solutions(target(names, most))

@@ -217,3 +217,25 @@ def test_a_cluster_survives_a_lost_worker(cli, folder, program):
             ).code
             == 0
         )
+
+
+def test_the_last_question_of_a_budget_can_go_to_someone_else():
+    interview = Interview(CHAIN.without_constraints(), max_questions=1)
+    question = interview.ask("ann")
+    interview.release("ann")
+    assert interview.ask("bob") is question
+
+
+def test_one_bad_reply_loses_no_other_workers_answer(folder):
+    target, good = TARGETS[0], []
+
+    def oracle(question):
+        if question.id == 1:
+            return "maybe"
+        time.sleep(0.1)
+        good.append(question)
+        return target.oracle()(question)
+
+    with pytest.raises(OracleError, match="maybe"):
+        conquire.learn(target.without_constraints(), oracle, journal="kept", workers=4)
+    assert len(conquire.open_interview("kept").answers) == len(good) >= 3

@@ -3,14 +3,15 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import TypeVar
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
+from typer import Exit
 
+from conquire.cli.outcome import EXIT_CODES
 from conquire.core.model import Model
 from conquire.core.names import counted, quoted
 from conquire.core.questions import Checklist, Question, Reply, Value
@@ -39,11 +40,13 @@ class Terminal:
             self._console.print(
                 f"{quoted(old)} is gone and {quoted(new)} is new. Is it the same, renamed?", style="bold"
             )
-        with suppress(EOFError):
-            while (value := WORDS.get(self._typed("y yes, keep its answers · n no"))) is None:
+        try:
+            while (value := WORDS.get(self._typed("y yes, keep its answers · n no · q quit"))) is None:
                 pass
-            return value
-        return False
+        except EOFError:
+            self._console.print("\nStopped. The interview is as it was.")
+            raise Exit(EXIT_CODES["incomplete"]) from None
+        return value
 
     def converse(self, interview: Interview[Model]) -> None:
         """Ask until nothing is left, or the person quits."""

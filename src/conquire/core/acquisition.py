@@ -26,6 +26,14 @@ Entry = TypeVar("Entry")
 Known = TypeVar("Known")
 
 
+class Past(NamedTuple):
+    """Answers about the problem as it was before an edit."""
+
+    answers: Sequence[Answer]
+    problem: Model
+    names: Renaming
+
+
 class Progress(NamedTuple):
     """How many of the pairs or candidate constraints need no further answer."""
 
@@ -45,13 +53,15 @@ class Knowledge(Protocol):
 
     pending: set[Any]
     """The questions that are out."""
+    examples_clash: str | None
+    """Why the examples are of no use, if no model fits them."""
 
     @property
     def collapsed(self) -> bool:
         """Whether the answers are proved to leave no model with a solution."""
 
     def absorb(self, question: Any, value: Value) -> bool:
-        """Take in an answer to one of the family's questions. False if it overturns an example: then start afresh."""
+        """Take in an answer. False if it puts earlier conclusions in doubt: then start afresh."""
 
     def prepare(self) -> None:
         """Do the slow set-up that learners need, before their first question."""
@@ -120,8 +130,10 @@ class Family(Protocol):
     def algorithm(self, options: Options) -> Algorithm[Any]:
         """The learner that the options ask for."""
 
-    def knowledge(self, options: Options, examples: ExampleSet | None, verdicts: Verdicts) -> Knowledge:
-        """What follows from the problem, the examples and these answers."""
+    def knowledge(
+        self, options: Options, examples: ExampleSet | None, verdicts: Verdicts, past: Sequence[Past]
+    ) -> Knowledge:
+        """What follows from the problem, the examples and these verdicts. The `past` may raise doubts, no more."""
 
     def question(self, content: Json) -> Question:
         """The question that `Question.to_json` described."""
@@ -138,7 +150,7 @@ class Family(Protocol):
     def mistakable(self, earlier: Model) -> set[str]:
         """The names of both problems that may not stand for the same thing in both."""
 
-    def carry(self, answers: Sequence[Answer], earlier: Model, names: Renaming) -> list[Answer]:
+    def carry(self, past: Past) -> list[Answer]:
         """Of answers about an earlier problem, what still applies, in terms of this one."""
 
     def carry_examples(self, examples: ExampleSet, names: Renaming) -> ExampleSet | None:

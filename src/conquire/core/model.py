@@ -79,12 +79,17 @@ class Model(Displayable, ABC):
     @property
     @abstractmethod
     def has_presumed_rules(self) -> bool:
-        """Whether some constraints were fitted to examples. Solving uses those, and learning puts them to the test."""
+        """Whether some constraints are guesses. Solving uses those, and learning puts them to the test."""
 
     @property
     def unfinished(self) -> bool:
         """Whether it comes from an interview that has questions left."""
         return self.status == "incomplete"
+
+    @property
+    def is_collapsed(self) -> bool:
+        """Whether it comes from answers that cannot all hold, and no edit has resolved that."""
+        return self.status == "collapsed" and not self.unfinished
 
     @abstractmethod
     def without_constraints(self) -> Self:
@@ -125,9 +130,9 @@ class Model(Displayable, ABC):
     def caveats(self) -> list[str]:
         """Why its solutions may not be those that its owner has in mind."""
         applies = {
-            "the model comes from answers that cannot all hold, so it has no solution": self.status == "collapsed",
+            "the model comes from answers that cannot all hold, so it has no solution": self.is_collapsed,
             "the model is unfinished, so it may lack rules; `conquire learn` carries on from it": self.unfinished,
-            "some rules were fitted to examples, and nobody has confirmed them": self.has_presumed_rules,
+            "nobody has confirmed some rules, which come from examples or predate an edit": self.has_presumed_rules,
         }
         return [caveat for caveat, holds in applies.items() if holds]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
-from conquire.core.acquisition import Algorithm, Renaming, Verdicts, algorithm_for
+from conquire.core.acquisition import Algorithm, Past, Renaming, Verdicts, algorithm_for
 from conquire.core.model import ConstraintLike, ExampleSet, Model
 from conquire.core.options import Options
 from conquire.core.questions import Answer, Json, Question
@@ -26,7 +26,9 @@ class FiniteFamily:
     def algorithm(self, options: Options) -> Algorithm[FiniteKnowledge]:
         return algorithm_for(options, ALGORITHMS, "finite domains")
 
-    def knowledge(self, options: Options, examples: ExampleSet | None, verdicts: Verdicts) -> FiniteKnowledge:
+    def knowledge(
+        self, options: Options, examples: ExampleSet | None, verdicts: Verdicts, past: Sequence[Past]
+    ) -> FiniteKnowledge:
         asked = [(question, value) for question, value in verdicts.items() if isinstance(question, Membership | Holds)]
         return FiniteKnowledge(self.problem, options, as_assignments(examples) if examples else None, asked)
 
@@ -58,11 +60,11 @@ class FiniteFamily:
     def mistakable(self, earlier: Model) -> set[str]:
         return set()
 
-    def carry(self, answers: Sequence[Answer], earlier: Model, names: Renaming) -> list[Answer]:
-        return carry(answers, self._akin(earlier), self.problem, names)
+    def carry(self, past: Past) -> list[Answer]:
+        return carry(past.answers, self._akin(past.problem), self.problem, past.names)
 
     def carry_examples(self, examples: ExampleSet, names: Renaming) -> Examples | None:
-        return carry_examples(as_assignments(examples), self.problem.variables, names)
+        return carry_examples(as_assignments(examples), self.problem, names)
 
     @staticmethod
     def _akin(earlier: Model) -> FiniteModel:

@@ -49,6 +49,12 @@ class FiniteModel(FiniteProblem, Model):
     def has_presumed_rules(self) -> bool:
         return bool(self.presumed)
 
+    @property
+    def unfinished(self) -> bool:
+        # An edit may have resolved a collapse.
+        revived = self.status == "collapsed" and self.check(EXPLANATION_SECONDS, explain=False).satisfiable
+        return super().unfinished or bool(revived)
+
     def without_constraints(self) -> Self:
         return self.without_presumptions().with_constraints([]).with_status(None)
 

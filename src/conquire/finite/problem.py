@@ -43,6 +43,8 @@ class FiniteProblem:
 
     presumed: frozenset[Scoped] = frozenset()
     """Of a fitted model: the constraints that are guesses."""
+    learned: frozenset[Scoped] = frozenset()
+    """The constraints that an interview found. Each may hold only thanks to the other variables and their domains."""
     rules: Sequence[Rule] = ()
     """Of a fitted model: its global constraints in a form that carries over to other sizes."""
     remarks: Sequence[str] = ()
@@ -109,6 +111,7 @@ class FiniteProblem:
         model = copy.copy(self)
         model.scoped = list(scoped)
         model.presumed = self.presumed.intersection(model.scoped) if self.presumed else self.presumed
+        model.learned = self.learned.intersection(model.scoped) if self.learned else self.learned
         vars(model).pop("compiled", None)
         return model
 

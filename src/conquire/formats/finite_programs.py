@@ -80,7 +80,7 @@ output [name[k] ++ " = " ++ show(x[k]) ++ "\\n" | k in 1..{count}];
 """
 
 
-def xcsp3(model: FiniteModel) -> bytes:
+def xcsp3(model: FiniteModel) -> str:
     root = Element("instance", format="XCSP3", type="CSP")
     variables, constraints = SubElement(root, "variables"), SubElement(root, "constraints")
     for k, variable in enumerate(model.variables):
@@ -96,7 +96,7 @@ def xcsp3(model: FiniteModel) -> bytes:
         elif not whole.value:
             SubElement(constraints, "intension").text = f"gt(x0,{model.variables[0].ub})"
     indent(root)
-    return tostring(root, encoding="utf-8")
+    return tostring(root, encoding="unicode")
 
 
 def _texts(wholes: list[Term], templates: Mapping[str, str], variable: Callable[[int], str]) -> list[str]:

@@ -42,12 +42,18 @@ def mark_named(word: str) -> Mark:
         raise unknown("mark", word, [*Mark, UNFINISHED]) from None
 
 
+def is_unfinished(model: QualitativeModel) -> bool:
+    """Answers that clash leave questions open too, which shows once a file has lost or changed the numbers."""
+    return model.unfinished or model.status == "collapsed"
+
+
 def marks_of(model: QualitativeModel, free_pairs_too: bool = False) -> dict[tuple[int, int], Mark]:
     """By pair, with i < j. Free pairs need them only in a format that lists those."""
     wanted = np.triu((model.labels != model.calculus.universal) | free_pairs_too, 1)
     if not (wanted & (model.labels != model.confirmed)).any():
         return {}
-    still_open = model.without_presumptions().open_labels != 0
+    certain = model.without_presumptions()
+    still_open = (certain.labels != certain.confirmed) if model.status == "collapsed" else certain.open_labels != 0
     masks = {Mark.OPEN: still_open & ~model.presumed, Mark.PRESUMED: model.presumed}
     return {(i, j): mark for mark, mask in masks.items() for i, j in np.argwhere(wanted & mask).tolist()}
 
@@ -72,7 +78,7 @@ def comments(model: QualitativeModel, free_pairs_too: bool = False) -> str:
     for (i, j), mark in marks_of(model, free_pairs_too).items():
         others[mark, i].append(str(j))
     lines = [f"# {mark} {i} {' '.join(own)}\n" for (mark, i), own in others.items()]
-    return f"# {UNFINISHED}\n" * model.unfinished + "".join(lines)
+    return f"# {UNFINISHED}\n" * is_unfinished(model) + "".join(lines)
 
 
 def with_comments(model: Network, lines: Iterable[tuple[int, str]]) -> Network:

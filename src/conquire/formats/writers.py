@@ -43,6 +43,11 @@ def _picture(model: QualitativeModel, kind: str, image: str) -> bytes:
     return pictures.write(model, kind, image)
 
 
+def _program(write: Callable[[Kind], str], comment: str) -> Callable[[Kind], str]:
+    """A program for a solver starts with the model's caveats."""
+    return lambda model: "".join(comment.format(f"Note: {caveat}.") for caveat in model.caveats()) + write(model)
+
+
 def _has_timeline(model: QualitativeModel) -> bool:
     return model.calculus.name in ("allen", "point")
 
@@ -75,8 +80,8 @@ WRITERS: list[Writer[Any]] = [
     Writer("csv", Project, task_table.write_csv, shows_times=True),
     Writer("xlsx", Project, task_table.write_xlsx, shows_times=True),
     Writer("xml", Project, mspdi.write),
-    Writer("py", Project, programs.cpmpy),
-    Writer("mzn", Project, programs.minizinc),
+    Writer("py", Project, _program(programs.cpmpy, "# {}\n")),
+    Writer("mzn", Project, _program(programs.minizinc, "% {}\n")),
 ]
 
 
@@ -86,9 +91,9 @@ def _finite_writers() -> list[Writer[Any]]:
     from conquire.formats import finite_programs
 
     return [
-        Writer("py", FiniteModel, finite_programs.cpmpy),
-        Writer("mzn", FiniteModel, finite_programs.minizinc),
-        Writer("xml", FiniteModel, finite_programs.xcsp3),
+        Writer("py", FiniteModel, _program(finite_programs.cpmpy, "# {}\n")),
+        Writer("mzn", FiniteModel, _program(finite_programs.minizinc, "% {}\n")),
+        Writer("xml", FiniteModel, _program(finite_programs.xcsp3, "<!-- {} -->\n")),
     ]
 
 

@@ -119,7 +119,7 @@ class Agenda:
 
     def _next_trial(self) -> Question | None:
         findings = self._findings
-        if findings.history.finished and self._options.trials is None:
+        if findings.history.finished:
             return None
         if self._tried_collapse not in (None, findings.knowledge.collapsed):
             self._restart_trials()
@@ -143,7 +143,7 @@ class Agenda:
 
     def _repeat(self, respondent: str) -> Question | None:
         """Preferably a question that this respondent has not answered."""
-        if self._findings.history.finished or not (due := self._repeats(respondent)):
+        if (self._findings.history.finished and not self.obstacle()) or not (due := self._repeats(respondent)):
             return None
         votes = self._findings.ledger.votes
         first = min(due, key=lambda question: any(vote.respondent == respondent for vote in votes[question]))

@@ -134,8 +134,15 @@ def _checked(renames: Mapping[str, str], history: History, problem: Model) -> di
             raise unknown("new name", new, problem.names)
     if len(set(renames.values())) < len(renames):
         raise InputError("two names cannot be renamed to one")
-    told = renames.items() <= {pair for posed in history.renames for pair in posed.items()}
-    return {} if told and history.problem is problem else {old: new for old, new in renames.items() if old in latest}
+    told = {pair for posed in history.renames for pair in posed.items() if pair[1] in history.problem.names}
+    swapped = [old for old, new in renames.items() if old != new and renames.get(new) == old and (old, new) in told]
+    # The same command is often run again. But to swap two names twice may be meant to swap them back.
+    if swapped and history.problem is not problem:
+        raise InputError(
+            f"{listed(map(quoted, swapped))} have changed places already; leave that rename out,"
+            " or swap them back by way of a third name"
+        )
+    return {old: new for old, new in renames.items() if old in latest and (old, new) not in told}
 
 
 def _likely_renames(gone: list[str], new: list[str], before: Sequence[str], after: Sequence[str]) -> dict[str, str]:

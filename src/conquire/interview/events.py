@@ -8,6 +8,7 @@ from conquire.core.acquisition import Family
 from conquire.core.model import ExampleSet, Model
 from conquire.core.options import LEVELS, Level, Options, level_named
 from conquire.core.questions import Answer, Json, Question
+from conquire.formats.native.documents import without_blanks
 from conquire.formats.native.models import document_of, model_of
 
 PERSONS_LEVEL: Level = "checklist"
@@ -30,6 +31,12 @@ class Settings:
     person: bool = Options.person
     error_rate: float = Options.error_rate
     repair: bool = Options.repair
+    trials: int | None = Options.trials
+
+    def asks_more_than(self, earlier: "Settings") -> bool:
+        """Whether an interview that had ended under the earlier settings may have something left to ask."""
+        more_trials = self.trials != earlier.trials or (self.trials is None and self.person < earlier.person)
+        return more_trials or (self.error_rate, self.repair) != (earlier.error_rate, earlier.repair)
 
     def level_for(self, person: bool | None, unchanged: bool) -> Level:
         """The level at which to carry on, if none is given. `unchanged` is for an interview that is opened as it is.
@@ -77,9 +84,9 @@ def encoded(event: Event) -> Json:
             first = answers[0]
             record = {"event": "reply", "number": first.number, "screen": first.screen}
             optional = {"respondent": first.respondent, "overrules": list(overrules)}
-            return record | _given(optional) | {"answers": list(map(_answer_record, answers))}
+            return record | without_blanks(optional) | {"answers": list(map(_answer_record, answers))}
         case Posed(problem, renamed):
-            return {"event": "problem", **_given({"renamed": dict(renamed)}), "problem": document_of(problem)}
+            return {"event": "problem", **without_blanks({"renamed": dict(renamed)}), "problem": document_of(problem)}
         case Settings():
             return {"event": "settings", **vars(event)}
         case Exemplified(examples):
@@ -109,7 +116,8 @@ def decoded(record: Json, problem: Model, family: Family) -> Event:
             return Replied(answers, [int(number) for number in record.get("overrules", ())])
         case "settings":
             level, person, repair = level_named(record["questions"]), bool(record["person"]), bool(record["repair"])
-            return Settings(level, person, float(record["error_rate"]), repair)
+            trials = None if record.get("trials") is None else int(record["trials"])
+            return Settings(level, person, float(record["error_rate"]), repair, trials)
         case "examples":
             from conquire.formats.native.examples import examples_of
 
@@ -126,7 +134,7 @@ def _answer_record(answer: Answer) -> Json:
     record = {"kind": question.kind, **question.content(), "answer": answer.value}
     if question.chance != Question.chance:  # It weighs in on whether the answer needs a check.
         record["chance"] = question.chance
-    return record | _given({"trial": question.trial, "volunteered": answer.volunteered})
+    return record | without_blanks({"trial": question.trial, "volunteered": answer.volunteered})
 
 
 def _question(line: Json, family: Family) -> Question:
@@ -142,7 +150,3 @@ def _value(line: Json) -> bool | None:
     if not isinstance(value := line["answer"], bool | None):
         raise ValueError("an answer is true, false or null")
     return value
-
-
-def _given(fields: Json) -> Json:
-    return {name: value for name, value in fields.items() if value}

@@ -27,7 +27,7 @@ class Findings:
     def __init__(self, history: History, options: Options, pending: set[Question]) -> None:
         self.history, self.options, self.pending = history, options, pending
         self.algorithm = history.family.algorithm(options)
-        self._examples = history.examples
+        self._examples, self._past = history.examples, history.past
         self._can_check_reasons = options.questions not in ("complete", "basic")
         self._rebuild()
 
@@ -113,7 +113,7 @@ class Findings:
         self._conclusion = self._audited = None
 
     def _knowledge_of(self, verdicts: Verdicts) -> Knowledge:
-        knowledge = self.history.family.knowledge(self.options, self._examples, verdicts)
+        knowledge = self.history.family.knowledge(self.options, self._examples, verdicts, self._past)
         knowledge.pending = self.pending
         return knowledge
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import cast
 
-from conquire.core.acquisition import Family, Renaming
+from conquire.core.acquisition import Family, Past, Renaming
 from conquire.core.model import ExampleSet, Model
-from conquire.core.questions import Answer
+from conquire.core.questions import Answer, Question
+from conquire.formats.native.models import is_same
 from conquire.interview.events import Event, Exemplified, Finished, Posed, Replied, Settings, Undone
 from conquire.interview.families import family_of
 
@@ -53,13 +56,15 @@ class History:
     def answers(self) -> list[Answer]:
         """Those that stand and still apply, oldest first, in terms of the present problem."""
         if self._standing is None:
-            *earlier, present = self.editions
-            self._standing = []
-            for edition in earlier:
-                if standing := self._not_withdrawn(edition):
-                    self._standing += self.family.carry(standing, edition.problem, edition.names_in(self.problem))
-            self._standing += self._not_withdrawn(present)
+            carried = [answer for past in self.past for answer in self.family.carry(past)]
+            self._standing = carried + self._not_withdrawn(self.editions[-1])
         return self._standing
+
+    @property
+    def past(self) -> list[Past]:
+        """The answers that stand from before each edit, as they were given."""
+        standing = ((self._not_withdrawn(edition), edition) for edition in self.editions[:-1])
+        return [Past(answers, own.problem, own.names_in(self.problem)) for answers, own in standing if answers]
 
     @property
     def examples(self) -> ExampleSet | None:
@@ -75,6 +80,13 @@ class History:
     def renames(self) -> list[Mapping[str, str | None]]:
         """Those of each edit."""
         return [event.renamed for event in self.events if isinstance(event, Posed)]
+
+    def edition_of(self, question: Question) -> Edition:
+        """The latest with the problem that a question was put about, or else the present one."""
+        problem, latest_first = cast(Model, question.lines[0].problem), self.editions[::-1]
+        same = (own for own in latest_first if own.problem is problem)
+        equal = (own for own in latest_first if is_same(own.problem, problem))
+        return next(chain(same, equal, latest_first))
 
     def after(self, events: Sequence[Event]) -> "History":
         """The history that there would be if these events came next."""
@@ -109,7 +121,7 @@ class History:
             case Exemplified(examples):
                 self._examples, self.finished = (examples, self.editions[-1]), False
             case Settings():
-                self.finished &= (event.error_rate, event.repair) == (self.settings.error_rate, self.settings.repair)
+                self.finished &= not event.asks_more_than(self.settings)
                 self.settings = event
             case Finished():
                 self.finished = True

@@ -42,7 +42,7 @@ class Interview(Generic[Problem]):
         problem: What to learn about; its constraints are taken as known. By default, the journal's problem.
             If that differs, the difference counts as an `edit`.
         journal: The file in which every answer is kept, and from which the interview carries on. It also keeps
-            the examples, `error_rate`, `repair`, `person` and the level, which need not be given again.
+            the examples, `error_rate`, `repair`, `trials`, `person` and the level, which need not be given again.
         examples: Solutions and non-solutions to start from, or a `Log` that steers the questions.
         renamed: See `edit`.
         questions: The richest kind of question that the oracle takes: `complete`, `basic`, `yes-no` or `checklist`.
@@ -98,7 +98,7 @@ class Interview(Generic[Problem]):
             time_limit=time_limit,
             seed=seed,
             max_questions=max_questions,
-            trials=trials,
+            trials=stored.trials if trials is None else trials,
             error_rate=stored.error_rate if error_rate is None else error_rate,
             repair=stored.repair if repair is None else repair,
             patience=patience,
@@ -110,6 +110,11 @@ class Interview(Generic[Problem]):
     def problem(self) -> Problem:
         """As it stands after the latest edit."""
         return cast(Problem, self._history.problem)
+
+    @property
+    def edition(self) -> int:
+        """How often the problem has been edited. A question that travels as JSON takes it along: see `question`."""
+        return len(self._history.editions) - 1
 
     @property
     def answers(self) -> list[Answer]:
@@ -134,10 +139,10 @@ class Interview(Generic[Problem]):
         seating, place = self._seating, (respondent, seat)
         if place in seating.held:
             return seating.held[place]
-        if self.options.max_questions is not None and self._budget_is_spent(len(seating.held)):
-            return None
         question = seating.overdue(self.options.patience) if seating.held else None
         if question is None:
+            if self.options.max_questions is not None and self._budget_is_spent(len(seating.held)):
+                return None
             if (question := self._agenda.next_question(respondent)) is None:
                 self._note_the_end()
                 return None
@@ -160,10 +165,14 @@ class Interview(Generic[Problem]):
                 self._catch_up()
             history, held = self._chronicle.history, self._seating.held.get(place)
             expected = held is question
-            if not expected:
-                id, question = question.id, replies.restated(question, history)
-                expected, question = (held.id == id, held) if held and held == question else (False, question)
-            said = replies.statements(history.family, question, reply)
+            edition = history.editions[-1] if expected else history.edition_of(question)
+            if edition is not history.editions[-1]:
+                said = replies.carried(question, reply, edition, history)
+            else:
+                if not expected:
+                    id, question = question.id, replies.restated(question, history)
+                    expected, question = (held.id == id, held) if held and held == question else (False, question)
+                said = replies.statements(history.family, question, reply)
             if not expected and replies.was_told(said, respondent, self.ledger):
                 return
             screen = history.last_screen + 1
@@ -174,13 +183,15 @@ class Interview(Generic[Problem]):
             if self._chronicle.record(Replied(answers)):
                 break
         self._asked += 1
-        self._seating.answered(question, place if held is question else None)
+        self._seating.answered(
+            [line for line, _, volunteered in said if not volunteered], place if held is question else None
+        )
         self._findings.absorb(answers, restart=not (expected or self._agenda.concurrent))
 
     def question(self, content: Json) -> Question:
-        """The question or checklist that `Question.to_json` described."""
+        """The question or checklist that `Question.to_json` described. `content` may add its `id` and `edition`."""
         self._catch_up()
-        return replies.decoded(content, self._history.family)
+        return replies.decoded(content, self._history)
 
     def release(self, respondent: str) -> None:
         """Offer this respondent's questions to others at once."""
@@ -324,7 +335,10 @@ class Interview(Generic[Problem]):
             self._seating.take_back(
                 lambda _, held: history.problem is not problem or not answered.isdisjoint(held.lines)
             )
-            self.options = replace(self.options, error_rate=history.settings.error_rate, repair=history.settings.repair)
+            stored = history.settings
+            self.options = replace(
+                self.options, error_rate=stored.error_rate, repair=stored.repair, trials=stored.trials
+            )
             self._rebuild()
 
     def _revise(self, events: Callable[[History], Sequence[Event]], respondent: str) -> None:

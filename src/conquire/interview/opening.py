@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 from conquire.core.model import ExampleSet, Model
 from conquire.core.options import Options
 from conquire.core.questions import Question
-from conquire.formats.native.models import document_of
+from conquire.errors import InputError
+from conquire.formats.native.models import is_same
 from conquire.interview.edits import NAMES_SHOWN, Edit, NameChanges, newly_open
 from conquire.interview.events import Event, Exemplified, Finished, Posed, Settings, encoded
 from conquire.interview.findings import Findings
@@ -27,12 +28,11 @@ class Opening:
         pending: set[Question],
     ) -> None:
         self.events: list[Event] = []
-        is_edit = bool(history.editions) and (bool(changes.renamed) or not _same(problem, history.problem))
+        is_edit = bool(history.editions) and (bool(changes.renamed) or not is_same(problem, history.problem))
         if is_edit or not history.editions:
             self.events.append(Posed(problem, changes.renamed))
-        if (
-            settings := Settings(options.questions, options.person, options.error_rate, options.repair)
-        ) != history.settings:
+        settings = Settings(options.questions, options.person, options.error_rate, options.repair, options.trials)
+        if settings != history.settings:
             self.events.append(settings)
         after = history.after(self.events) if self.events else history
         if examples is not None:
@@ -41,6 +41,8 @@ class Opening:
                 self.events.append(given)
                 after = history.after(self.events)
         self._findings = Findings(after, options, pending)
+        if examples is not None and (clash := self._findings.knowledge.examples_clash):
+            raise InputError(clash)
         self.edit: Edit | None = None
         if is_edit:
             before = Findings(history, options, set())
@@ -52,10 +54,6 @@ class Opening:
         """Those of the history, once it has recorded the events."""
         self._findings.history = history
         return self._findings
-
-
-def _same(problem: Model, other: Model) -> bool:
-    return problem is other or document_of(problem) == document_of(other)
 
 
 def _edit(old: Findings, findings: Findings, changes: NameChanges) -> Edit:
@@ -76,7 +74,8 @@ def _edit(old: Findings, findings: Findings, changes: NameChanges) -> Edit:
         set_aside=sum(answer.number not in applying for answer in before.answers),
         reopened=sum(map(len, reopened)),
         first_reopened=[tuple(problem.names[k] for k in scope) for scope in first],
-        examples_set_aside=before.examples is not None and after.examples is None,
+        examples_set_aside=before.examples is not None
+        and (after.examples is None or bool(findings.knowledge.examples_clash)),
     )
 
 
@@ -86,7 +85,8 @@ def _stays_finished(before: Findings, after: Findings) -> bool:
     def outline(findings: Findings) -> object:
         history = findings.history
         answers = [(answer.number, answer.question.trial) for answer in history.answers]
-        checks = history.settings.error_rate, history.settings.repair
-        return answers, checks, findings.conclude(thorough=True), findings.knowledge.collapsed
+        return answers, findings.doubt(findings.conclude(thorough=True)), findings.knowledge.collapsed
 
-    return before.history.finished and outline(before) == outline(after)
+    if not before.history.finished or after.history.settings.asks_more_than(before.history.settings):
+        return False
+    return outline(before) == outline(after)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from conquire.core.acquisition import Family
-from conquire.core.questions import CHECKLIST_LIMIT, Because, Checklist, Json, Question, Value
+from conquire.core.acquisition import Family, Past
+from conquire.core.questions import CHECKLIST_LIMIT, Answer, Because, Checklist, Json, Question, Value
 from conquire.errors import InputError, OracleError
-from conquire.interview.history import History
+from conquire.interview.families import family_of
+from conquire.interview.history import Edition, History
 from conquire.interview.ledger import Ledger
 
 Statement = tuple[Question, Value, bool]
@@ -35,15 +36,17 @@ def was_told(said: Sequence[Statement], respondent: str, ledger: Ledger) -> bool
     return all(earlier)
 
 
-def decoded(content: Json, family: Family) -> Question:
+def decoded(content: Json, history: History) -> Question:
     """The question or checklist that `Question.to_json` described."""
     try:
+        problem = history.editions[content.get("edition", -1)].problem
+        family = history.family if problem is history.problem else family_of(problem)
         if content["kind"] == "checklist" and 0 < len(content["questions"]) <= CHECKLIST_LIMIT:
             question: Question = Checklist("", [_line(line, family) for line in content["questions"]])
         else:
             question = _line(content, family)
         question.id = int(content.get("id", 0))
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise InputError(f"that is no question about the problem as it is now ({error})") from None
     return question
 
@@ -55,13 +58,23 @@ def _line(content: Json, family: Family) -> Question:
 
 
 def restated(question: Question, history: History) -> Question:
-    """A question in terms of the present problem, though it was put about an earlier or an equal one."""
+    """A question in terms of the present problem, though it was put about an equal one."""
     if question.lines[0].problem is history.problem:
         return question
-    twin = decoded({"id": question.id, **question.to_json()}, history.family)
+    twin = decoded({"id": question.id, **question.to_json()}, history)
     for own, line in zip(twin.lines, question.lines):
         own.chance = line.chance
     return twin
+
+
+def carried(question: Question, reply: Any, edition: Edition, history: History) -> list[Statement]:
+    """What a reply says of the present problem, though the question went out before an edit."""
+    said = statements(family_of(edition.problem), question, reply)
+    answers = [Answer(0, 0, line, value, volunteered=volunteered) for line, value, volunteered in said]
+    applying = history.family.carry(Past(answers, edition.problem, edition.names_in(history.problem)))
+    if not applying:
+        raise InputError("the problem has been edited, and that question no longer applies")
+    return [(answer.question, answer.value, answer.volunteered) for answer in applying]
 
 
 def _of_line(family: Family, line: Question, reply: Any, id: int) -> Iterator[Statement]:

@@ -26,11 +26,11 @@ class Seating:
         self.held[place], self._since[place] = question, time.monotonic()
         self.pending.update(question.lines)
 
-    def answered(self, question: Question, place: Place | None) -> None:
-        """A question has been answered, from this place if it was held there."""
+    def answered(self, lines: list[Question], place: Place | None) -> None:
+        """These have been answered, from this place if they were held there."""
         if place is not None:
             del self.held[place], self._since[place]
-        self.pending.difference_update(question.lines)
+        self.pending.difference_update(lines)
 
     def take_back(self, chosen: Callable[[Place, Question], bool]) -> None:
         """Free the chosen places. Their questions are put again if they are still needed."""

@@ -30,11 +30,26 @@ def records(path: Path) -> list[Json]:
             problem = json.loads(database.execute("SELECT document FROM problem").fetchone()[0])
             rows = database.execute("SELECT * FROM answers ORDER BY number").fetchall()
             retracted = dict(map(tuple, database.execute("SELECT number, time FROM retractions")))
-        return [{"event": "problem", "problem": problem}, *_replies(rows, retracted)]
+        return [{"event": "problem", "problem": problem}, *_web_settings(path), *_replies(rows, retracted)]
     except (sqlite3.Error, json.JSONDecodeError, TypeError) as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             raise InputError(f"{path}: this interview is in use by an older conquire") from None
         raise InputError(f"{path}: not a conquire interview, or damaged ({error})") from None
+
+
+def _web_settings(path: Path) -> list[Json]:
+    """The web app kept an interview's level and error rate in a table beside it."""
+    import sqlite3
+
+    if not (access := path.with_name("access.db")).exists():
+        return []
+    with closing(sqlite3.connect(access)) as database:
+        rows = database.execute("SELECT * FROM interviews WHERE id = ?", (path.stem,)).fetchall()
+    return [
+        {"event": "settings", "questions": settings[0], "error_rate": settings[1], "person": True, "repair": True}
+        for _id, _title, *settings in rows
+        if any(settings)
+    ]
 
 
 def _replies(rows: "list[sqlite3.Row]", retracted: dict[int, float]) -> list[Json]:

@@ -42,7 +42,7 @@ def consult(interview: Asking, oracle: Oracle, workers: int = 1, executor: Execu
 def _in_parallel(interview: Asking, oracle: Oracle, workers: int, executor: Executor) -> None:
     idle = list(range(workers))  # Copies of one oracle are one respondent, on several seats.
     running: dict[Future[Reply], tuple[Question, int]] = {}
-    failure: BaseException | None = None
+    failure: Exception | None = None
     while True:
         while idle and not failure and (question := interview.ask(seat=idle[-1])):
             # A program needs only the request, which spares a cluster the whole problem.
@@ -56,10 +56,10 @@ def _in_parallel(interview: Asking, oracle: Oracle, workers: int, executor: Exec
             break
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             question, seat = running.pop(future)
-            if future.exception():  # The answers that are still on their way are worth waiting for.
-                failure = failure or future.exception()
-            else:
+            try:
                 interview.tell(question, future.result(), seat=seat)
-                idle.append(seat)
+            except Exception as error:  # The answers that are still on their way are worth waiting for.
+                failure = failure or error
+            idle.append(seat)
     if failure:
         raise failure

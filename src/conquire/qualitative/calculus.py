@@ -113,9 +113,6 @@ class Calculus:
             self._converse_of[label] = sum(1 << self.converses[r] for r in members(label))
         return self._converse_of[label]
 
-    def compose(self, first: Label, second: Label) -> Label:
-        return int(self.pack(self.table[self.unpack(first)][:, self.unpack(second)].sum(axis=(0, 1)) > 0))
-
     def unpack(self, labels: Array | Sequence[Label] | Label) -> Array:
         """Labels as booleans, along a new last axis."""
         return (np.asarray(labels, self.dtype)[..., None] & self._singletons).astype(bool)

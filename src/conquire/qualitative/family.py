@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from conquire.core.acquisition import Algorithm, Renaming, Verdicts, algorithm_for
+from conquire.core.acquisition import Algorithm, Past, Renaming, Verdicts, algorithm_for
 from conquire.core.model import ConstraintLike, ExampleSet, Model
 from conquire.core.options import Options
 from conquire.core.questions import Answer, Json, Question
 from conquire.errors import InputError
-from conquire.qualitative.acquisition.carrying import carry
+from conquire.qualitative.acquisition.carrying import carry, less_contested
 from conquire.qualitative.acquisition.knowledge import QualitativeKnowledge
 from conquire.qualitative.learners import ALGORITHMS
 from conquire.qualitative.logs import Log, as_log
@@ -26,8 +26,12 @@ class QualitativeFamily:
             raise InputError("the level complete is for finite domains; a qualitative network needs basic or above")
         return algorithm_for(options, ALGORITHMS, "qualitative networks")
 
-    def knowledge(self, options: Options, examples: ExampleSet | None, verdicts: Verdicts) -> QualitativeKnowledge:
-        knowledge = QualitativeKnowledge(self.problem, options, as_log(examples) if examples else None)
+    def knowledge(
+        self, options: Options, examples: ExampleSet | None, verdicts: Verdicts, past: Sequence[Past]
+    ) -> QualitativeKnowledge:
+        knowledge = QualitativeKnowledge(
+            less_contested(self.problem, past), options, as_log(examples) if examples else None
+        )
         for question, value in verdicts.items():
             assert isinstance(question, RelationQuestion)
             knowledge.absorb(question, value)
@@ -64,8 +68,8 @@ class QualitativeFamily:
             name for key, group in before.items() if _reshuffled(group, now.get(key, [])) for name, _ in group
         } & shared
 
-    def carry(self, answers: Sequence[Answer], earlier: Model, names: Renaming) -> list[Answer]:
-        return carry(answers, self._akin(earlier), self.problem, names)
+    def carry(self, past: Past) -> list[Answer]:
+        return carry(past, self.problem)
 
     def carry_examples(self, examples: ExampleSet, names: Renaming) -> Log | None:
         cases = {

@@ -12,7 +12,7 @@ import numpy as np
 
 from conquire.compiled import Array
 from conquire.core.model import Breach, ExampleSet, Model, Overview
-from conquire.core.names import counted
+from conquire.core.names import counted, listed, quoted
 from conquire.core.questions import Json, Oracle
 from conquire.core.verdicts import Solution, Verdict
 from conquire.errors import InputError, unknown
@@ -26,6 +26,7 @@ from conquire.qualitative.reasoner import Reasoner
 EXPLANATION_SECONDS = 2.0
 REPROVING_SECONDS = 20.0
 """For showing again that what an interview left unasked is impossible."""
+NAMES_SHOWN = 5
 
 
 class QualitativeModel(QualitativeProblem, Model):
@@ -51,7 +52,11 @@ class QualitativeModel(QualitativeProblem, Model):
     @property
     def unfinished(self) -> bool:
         # An edit of the numbers, or of the rules, may have made possible what was never asked.
-        return super().unfinished or (self.status == "converged" and bool(self.open_labels.any()))
+        return super().unfinished or (self.status == "converged" and bool(self.open_labels.any())) or self._has_revived
+
+    @cached_property
+    def _has_revived(self) -> bool:
+        return self.status == "collapsed" and bool(self.check(EXPLANATION_SECONDS, explain=False).satisfiable)
 
     @cached_property
     def open_labels(self) -> Array:
@@ -101,7 +106,7 @@ class QualitativeModel(QualitativeProblem, Model):
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        derived = ("open_labels", "plain_labels")
+        derived = ("open_labels", "plain_labels", "_has_revived")
         vars(twin).update({name: value for name, value in vars(self).items() if name not in derived})
         return twin
 
@@ -271,8 +276,11 @@ class QualitativeModel(QualitativeProblem, Model):
         """The other model, once it is known to be about the same things."""
         if not isinstance(other, QualitativeModel):
             raise InputError("a qualitative network can only be compared with another")
-        if set(self.entities) != set(other.entities) or self.calculus.relations != other.calculus.relations:
-            raise InputError("only models of the same entities in the same calculus can be compared")
+        if self.calculus.relations != other.calculus.relations:
+            raise InputError(f"one model is in the calculus {self.calculus.name}, the other in {other.calculus.name}")
+        if strays := sorted(set(self.entities) ^ set(other.entities)):
+            shown = listed(map(quoted, strays[:NAMES_SHOWN]))
+            raise InputError(f"only models of the same entities can be compared, and just one of these has {shown}")
         return other
 
     def beyond_numbers(self, network: "QualitativeModel", time_limit: float) -> "QualitativeModel | None":

@@ -24,7 +24,7 @@ IDLE_SECONDS = 600
 PROOF_SECONDS = 20
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS owner (token TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS interviews (id TEXT PRIMARY KEY, title TEXT, level TEXT, error_rate REAL);
+CREATE TABLE IF NOT EXISTS interviews (id TEXT PRIMARY KEY, title TEXT);
 CREATE TABLE IF NOT EXISTS respondents (interview TEXT, name TEXT, token TEXT NOT NULL, PRIMARY KEY (interview, name));
 """
 
@@ -79,14 +79,7 @@ class Store:
     def using(self, id: str) -> Iterator[Interview[Model]]:
         """The interview, for this thread alone."""
         with self._locks[id]:
-            if id in self._open:
-                interview = self._open[id][0]
-            else:
-                # Journals of version 1 had their settings here. Opening one moves them into the journal.
-                settings = self._sql("SELECT level, error_rate FROM interviews WHERE id = ? AND level NOT NULL", id)
-                interview = _opened(self._paths()[id], None, *(settings[0] if settings else (None, None)))
-                if settings:
-                    self._sql("UPDATE interviews SET level = NULL, error_rate = NULL WHERE id = ?", id)
+            interview = self._open[id][0] if id in self._open else _opened(self._paths()[id])
             self._open[id] = interview, time.time()
             yield interview
 
@@ -127,7 +120,9 @@ class Store:
             return database.execute(statement, values).fetchall()
 
 
-def _opened(path: Path, problem: Model | None, level: Level | None, error_rate: float | None) -> Interview[Model]:
+def _opened(
+    path: Path, problem: Model | None = None, level: Level | None = None, error_rate: float | None = None
+) -> Interview[Model]:
     return Interview(
         problem, journal=path, questions=level, error_rate=error_rate, person=True, time_limit=PROOF_SECONDS
     )

@@ -15,7 +15,7 @@ def state(interview: Interview[Model], respondent: str) -> Json:
     last = next((answer.number for answer in reversed(interview.answers) if answer.respondent == respondent), None)
     repeated = question is not None and interview.is_repeat(question)
     return {
-        "question": question and {"id": question.id, **question.to_json()},
+        "question": question and {"id": question.id, "edition": interview.edition, **question.to_json()},
         "drawings": [line.picture() for line in question.lines] if question else [],
         "repeated": repeated,
         "finished": question is None and interview.finished,

@@ -7,12 +7,13 @@ import numpy as np
 from conquire.core.acquisition import Renaming
 from conquire.core.names import folded
 from conquire.core.questions import Answer, Question, Value
+from conquire.finite.acquisition.examples import CHUNK
 from conquire.finite.engine.constraints import Constraints
 from conquire.finite.examples import SOLUTION, Examples
 from conquire.finite.language.relation import Scoped
 from conquire.finite.problem import FiniteProblem
 from conquire.finite.questions import Holds, Membership
-from conquire.finite.variables import Variable, Vocabulary
+from conquire.finite.variables import Variable
 
 
 def carry(answers: Sequence[Answer], earlier: FiniteProblem, problem: FiniteProblem, names: Renaming) -> list[Answer]:
@@ -30,8 +31,9 @@ def carry(answers: Sequence[Answer], earlier: FiniteProblem, problem: FiniteProb
     return carried
 
 
-def carry_examples(examples: Examples, variables: Vocabulary, names: Renaming) -> Examples | None:
-    """The examples that still give every variable one of its values."""
+def carry_examples(examples: Examples, problem: FiniteProblem, names: Renaming) -> Examples | None:
+    """The examples that still give every variable one of its values, less the solutions that the problem rules out."""
+    variables = problem.variables
     source = {names[old]: k for k, old in enumerate(examples.variables.names) if old in names}
     if len(source) < len(variables):
         return None
@@ -42,6 +44,9 @@ def carry_examples(examples: Examples, variables: Vocabulary, names: Renaming) -
         now = [_value_in(variable, examples.variables[source[variable.name]], value) for value in used.tolist()]
         kept &= np.array([value is not None for value in now])[places]
         values[:, k] = np.array([value or 0 for value in now])[places]
+    solutions = np.flatnonzero(kept & (examples.labels == SOLUTION))
+    for rows in np.array_split(solutions, len(solutions) // CHUNK + 1):
+        kept[rows] = ~problem.without_presumptions().compiled.violations(values[rows]).any(axis=0)
     return Examples(variables, values[kept], examples.labels[kept], stated_bounds=True) if kept.any() else None
 
 

@@ -53,9 +53,14 @@ class FiniteKnowledge:
         guesses = [constraint for constraint in problem.scoped if constraint in problem.presumed]
         self.bias = Bias(problem.variables.bounds, problem.language, problem.bias, guesses)
         self.known = self.bias.ids_of(self._certain.scoped)
+        # A reason from outside the language is a candidate too, which every example and answer must be judged by.
+        self.bias.ids_of(
+            [c for question, yes in answers if yes and isinstance(question, Holds) for c in question.scoped]
+        )
+        self._candidates = len(self.constraints)
         self.space = VersionSpace(self.bias, self.known)
         """Learners read it. To have something proved, they ask `prover`."""
-        self.prover = Prover(self.space)
+        self.examples_clash: str | None = None
         self.rng = np.random.default_rng(options.seed)
         self.log: list[tuple[FiniteQuestion, Value]] = []
         self.unknown: set[FiniteQuestion] = set()
@@ -75,7 +80,7 @@ class FiniteKnowledge:
             lambda q, _: self.constraints.violated(np.array(q.variables), np.array(q.values))
         )
         self._examples = examples and self._absorbed(examples.less(_judged(answers)))
-        self._start = self.space.copy()
+        self.prover, self._start = Prover(self.space), self.space.copy()
         self._unvouched = self.space.status == REJECTED
         """The candidates that examples reject, and no answer does."""
         for question, value in answers:
@@ -148,6 +153,8 @@ class FiniteKnowledge:
         _apply(self.space, question, ids, value)
         if self.space.contradictory:  # A slip is likelier than a clash, so this answer is the first to be checked.
             self._relied_on.append(question)
+        if value and isinstance(question, Holds) and (ids >= self._candidates).any():
+            return False
         return not (self._examples and self._examples.gainsaid(_judged([(question, value)])).any())
 
     def matters(self, question: FiniteQuestion) -> bool:
@@ -159,11 +166,13 @@ class FiniteKnowledge:
         taken, self._relied_on = self._relied_on + used, []
         return taken
 
-    def _absorbed(self, examples: Examples) -> Examples:
+    def _absorbed(self, examples: Examples) -> Examples | None:
+        if clash := absorb_examples(self.space, examples):
+            self.examples_clash = f"no network of the language fits the examples: {examples.listed(clash)}"
+            self.space = VersionSpace(self.bias, self.known)
+            return None
         self.solutions += list(examples.solutions[:STARTING_POINTS])
         self.survived = len(np.unique(examples.solutions[:STARTING_POINTS], axis=0))
-        if clash := absorb_examples(self.space, examples):
-            raise InputError(f"no network of the language fits the examples: {examples.listed(clash)}")
         return examples
 
     # The conclusion, and its trials
@@ -304,6 +313,7 @@ class FiniteKnowledge:
         # No assignment fits answers that contradict each other.
         never = [(relation(NEVER, 1), (0,))] * self.space.contradictory
         model = self._certain.with_constraints([*self._certain.scoped, *learned, *never])
+        model.learned = model.learned.union(learned, never)
         return model.with_status("collapsed" if self.collapsed else "incomplete")
 
     def progress(self) -> Progress:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from conquire.core.model import Status
+from conquire.core.questions import Json
 from conquire.errors import InputError
 from conquire.formats.files import Source
 
@@ -99,3 +100,8 @@ def _check_yaml_size(events: Any) -> None:
             sizes[anchor] = values - start
         if len(opened) > DEPTH_LIMIT or aliased > ALIAS_LIMIT:
             raise InputError(f"line {event.start_mark.line + 1}: nested too deeply, or its aliases expand too far")
+
+
+def without_blanks(fields: Json) -> Json:
+    """The fields that say something."""
+    return {name: value for name, value in fields.items() if value}

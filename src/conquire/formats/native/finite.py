@@ -1,5 +1,6 @@
 """Finite-domain problems and models in our own format."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
@@ -14,10 +15,11 @@ from conquire.finite.language.relation import Scoped
 from conquire.finite.language.rules import Rule
 from conquire.finite.model import FiniteModel
 from conquire.finite.variables import Variable, array
-from conquire.formats.native.documents import Header, Schema, validated
+from conquire.formats.native.documents import Header, Schema, validated, without_blanks
 from conquire.formats.native.patterns import grouping_called
 
 NESTING_LIMIT = 4
+Domain = tuple[int, int] | list[str]
 
 
 class VariableSchema(Schema):
@@ -44,6 +46,13 @@ class RuleSchema(Schema):
     check: str
 
 
+class LearnedSchema(Schema):
+    domains: dict[str, Domain]
+    """Of every variable at the time: its bounds, or its values."""
+    scopes: dict[str, list[list[int]]]
+    """By relation, as positions among those."""
+
+
 class FiniteSchema(Header):
     variables: list[VariableSchema]
     language: list[str] | str = "comparisons"
@@ -52,6 +61,7 @@ class FiniteSchema(Header):
     bias: list[ConstraintSchema] | None = None
     rules: list[RuleSchema] = []
     remarks: list[str] = []
+    learned: LearnedSchema | None = None
 
 
 def model_of(given: Any) -> FiniteModel:
@@ -69,7 +79,37 @@ def model_of(given: Any) -> FiniteModel:
     with located("rules"):
         model.rules = [_rule(rule, model) for rule in document.rules]
     model.remarks, model.status = document.remarks, document.status
+    if document.learned:
+        with located("learned"):
+            _heed_edits(model, document.learned)
     return model
+
+
+def _heed_edits(model: FiniteModel, learned: LearnedSchema) -> None:
+    """What was learned is only a guess once a variable is gone or has gained a value: it may have rested on that."""
+    names, now = list(learned.domains), {variable.name: _domain(variable) for variable in model.variables}
+    try:
+        named = {(text, tuple(names[k] for k in scope)) for text, scopes in learned.scopes.items() for scope in scopes}
+    except IndexError:
+        raise InputError("a scope is about a variable that `domains` does not have") from None
+    own = frozenset(constraint for constraint in model.scoped if model.named(constraint) in named)
+    still_hold = all(name in now and _is_within(now[name], domain) for name, domain in learned.domains.items())
+    if still_hold:
+        model.learned = own
+    else:
+        model.presumed |= own
+    if model.status and not (still_hold and len(now) == len(names)):
+        model.status = "incomplete"
+
+
+def _domain(variable: Variable) -> Domain:
+    return list(variable.values) or (variable.lb, variable.ub)
+
+
+def _is_within(part: Domain, whole: Domain) -> bool:
+    if isinstance(part, tuple) and isinstance(whole, tuple):
+        return whole[0] <= part[0] and part[1] <= whole[1]
+    return part == whole[: len(part)]
 
 
 def document_of(model: Model) -> Json:
@@ -87,14 +127,22 @@ def document_of(model: Model) -> Json:
         "globals": listed(c for c in model.scoped if c[0].is_global),
         "rules": [rule._asdict() | {"grouping": _grouping_document(rule.grouping)} for rule in model.rules],
         "remarks": list(model.remarks),
+        "learned": _learned(model) if model.learned or model.status else None,
     }
-    document |= {key: value for key, value in optional.items() if value}
+    document |= without_blanks(optional)
     return document if model.bias is None else document | {"bias": [model.named(c).to_json() for c in model.bias]}
+
+
+def _learned(model: FiniteModel) -> Json:
+    scopes = defaultdict(list)
+    for own, scope in filter(model.learned.__contains__, model.scoped):
+        scopes[own.text].append(list(scope))
+    return {"domains": {variable.name: list(_domain(variable)) for variable in model.variables}, "scopes": dict(scopes)}
 
 
 def _variable(variable: Variable) -> Json:
     optional = {"values": list(variable.values), "type": variable.type, "dimensions": list(variable.dimensions)}
-    return {"name": variable.name, "lb": variable.lb, "ub": variable.ub, **{k: v for k, v in optional.items() if v}}
+    return {"name": variable.name, "lb": variable.lb, "ub": variable.ub, **without_blanks(optional)}
 
 
 def _rule(rule: RuleSchema, model: FiniteModel) -> Rule:

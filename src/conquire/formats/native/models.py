@@ -42,6 +42,11 @@ def document_of(model: Model) -> Json:
     return {"version": VERSION, **status, **finite.document_of(model)}
 
 
+def is_same(model: Model, other: Model) -> bool:
+    """Whether they would be saved alike."""
+    return model is other or document_of(model) == document_of(other)
+
+
 def write_json(model: Model) -> str:
     """One constraint a line, so that people and diffs can read it."""
 

@@ -12,7 +12,7 @@ from conquire.core.names import Spellings, listed
 from conquire.core.questions import Json
 from conquire.errors import InputError, located
 from conquire.formats.files import Source, calculus_for
-from conquire.formats.native.documents import Header, Schema, parse, validated
+from conquire.formats.native.documents import Header, Schema, parse, validated, without_blanks
 from conquire.qualitative.calculi import calculus_named
 from conquire.qualitative.calculus import Calculus, Cell
 from conquire.qualitative.definition import define, definition_of
@@ -120,7 +120,7 @@ def project_of(given: Any) -> Project:
     tasks = [task.as_task() for task in document.tasks]
     if str(document.calculus or "allen").lower() != "allen":
         raise InputError("a file with tasks is in the calculus allen")
-    if strays := set(document.entities) - {task.name for task in tasks}:
+    if document.version is None and (strays := set(document.entities) - {task.name for task in tasks}):
         raise InputError(f"entities: {min(strays)!r} is not among the tasks")
     links = [Link(link.predecessor, link.successor, link.kind.upper(), link.lag) for link in document.links]
     numbers = document.resources, links, document.deadline, document.grid, document.unit, document.not_modelled
@@ -197,12 +197,12 @@ def document_of(model: QualitativeModel) -> Json:
         "open": [model.named((i, j, still_open.item(i, j))).to_json() for i, j in np.argwhere(still_open).tolist()],
         "unasked": _by_subject(model, unasked * free),
     }
-    return document | _given(progress) | (_plan(model.plan, links) if isinstance(model, Project) else {})
+    return document | without_blanks(progress) | (_plan(model.plan, links) if isinstance(model, Project) else {})
 
 
 def _constraint(model: QualitativeModel, cell: Cell, unasked: int) -> Json:
     optional = {"unasked": list(model.calculus.names(unasked)), "presumed": model.presumed.item(cell[:2])}
-    return model.named(cell).to_json() | _given(optional)
+    return model.named(cell).to_json() | without_blanks(optional)
 
 
 def _by_subject(model: QualitativeModel, labels: Array) -> list[Json]:
@@ -221,7 +221,3 @@ def _plan(plan: Plan, links: list[Link]) -> Json:
     tasks, linked = [plain(asdict(task)) for task in plan.tasks], [plain(link._asdict()) for link in links]
     rest = {"deadline": plan.deadline, "grid": plan.grid, "unit": plan.unit, "not_modelled": list(plan.not_modelled)}
     return plain({"tasks": tasks, "resources": dict(plan.resources), "links": linked, **rest})
-
-
-def _given(fields: Json) -> Json:
-    return {name: value for name, value in fields.items() if value}

@@ -7,6 +7,9 @@ from conquire.errors import InputError
 from conquire.formats.files import Source
 from conquire.qualitative.model import QualitativeModel
 
+NOT_NAMES = ("# ", "```")
+"""How a heading and a fence begin in Markdown."""
+
 
 def read(source: Source) -> Iterator[QualitativeModel]:
     yield from_lines(enumerate(source.text().splitlines(), 1), source)
@@ -16,7 +19,7 @@ def from_lines(lines: Iterable[tuple[int, str]], source: Source) -> QualitativeM
     line_of, spellings = dict[str, int](), Spellings()
     for number, line in lines:
         name = " ".join(line.split())
-        if name and not name.startswith("# ") and line_of.setdefault(spellings.unified(name), number) != number:
+        if name and not name.startswith(NOT_NAMES) and line_of.setdefault(spellings.unified(name), number) != number:
             raise InputError(
                 f"line {number}: duplicate name {name!r}, first on line {line_of[spellings.unified(name)]}"
             )

@@ -52,11 +52,10 @@ def write_xlsx(model: QualitativeModel) -> bytes:
 def _grid(model: QualitativeModel) -> list[list[Any]]:
     # Entities come first, a row each, so that their order and the unconstrained ones are kept.
     calculus, marked = model.calculus, marks.marks_of(model)
-    rows = [[entity, "", "", calculus.name, ""] for entity in model.entities]
+    rows = [[entity, "", "", calculus.name, marks.UNFINISHED * marks.is_unfinished(model)] for entity in model.entities]
     for i, j, label in calculus.cells(model.plain_labels):
         x, y, relations = model.named((i, j, label))
         rows.append([x, y, " ".join(relations) or NOTHING, calculus.name, str(marked.get((i, j), ""))])
-    rows[0][-1] = marks.UNFINISHED * model.unfinished
     width = len(CONSTRAINT_ROLES) + any(row[-1] for row in rows)
     return [row[:width] for row in ([*CONSTRAINT_ROLES, marks.HEADING], *rows)]
 

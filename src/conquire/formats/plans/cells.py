@@ -8,7 +8,7 @@ from conquire.formats.plans.outline import Reference
 from conquire.scheduling.plan import DAYS_IN, number
 
 NOTHING = ("", "-", "\N{EN DASH}", "\N{EM DASH}", "none", "na", "n/a")
-_NUMBER = r"(?:\d*[.,])?\d+"
+_NUMBER = r"(?:\d*[.,])?\d+(?:[eE][+-]\d\d?)?"
 _LINK = re.compile(rf"(FS|SS|FF|SF)? ?(?:([+-]) ?({_NUMBER} ?e?(?:%|{'|'.join(DAYS_IN)})?)\??)?", re.IGNORECASE)
 _DATE = re.compile(r"\d[-/]\d|\d\.\d+\.|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 _MOST_PIECES = 6

@@ -122,7 +122,7 @@ def rows_of(project: Project, tool: str, keeps_rules: bool) -> list[Row]:
     marked, index = marks.marks_of(project), project.index
     if not keeps_rules:
         marked = {(index[x], index[y]): Mark.OPEN for x, y, _ in others} | marked
-    notes = {rows[0].id: [marks.UNFINISHED]} if project.unfinished else {}
+    notes = {row.id: [marks.UNFINISHED] for row in rows if marks.is_unfinished(project)}  # Any row may be deleted.
     for first, second in (*(link[:2] for link in links), *((y, x) for x, y, _ in others if keeps_rules)):
         if mark := marked.get((min(index[first], index[second]), max(index[first], index[second]))):
             notes.setdefault(row_of[second].id, []).append(f"{row_of[first].id}: {mark}")

@@ -1,6 +1,7 @@
 """Task tables in CSV and XLSX."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -38,7 +39,7 @@ def read(table: Table, other_sheets: Iterable[Sequence[sheets.Row]]) -> Project:
     capacities = _capacities(other_sheets)
     resource_columns = {}
     for column, heading in enumerate(table.header):
-        if match := _CAPACITY.fullmatch(heading):
+        if match := _CAPACITY.fullmatch(unicodedata.normalize("NFKC", heading)):
             with located(f"column {heading!r}"):
                 name = Spellings(capacities).unified(match[1])
                 if f"needs {name}" in resource_columns:

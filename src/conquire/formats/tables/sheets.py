@@ -66,7 +66,8 @@ def find_table(rows: Sequence[Row], roles: Mapping[str, str], required: Iterable
 
 def heading(cell: str) -> str:
     """A column's name without case, punctuation or a remark in brackets."""
-    return re.sub(r"[\W_]+", " ", re.sub(r"[(\[][^()\[\]]*[)\]]", "", cell)).strip().lower() or cell.strip()
+    plain = re.sub(r"[(\[][^()\[\]]*[)\]]", "", unicodedata.normalize("NFKC", cell))
+    return re.sub(r"[\W_]+", " ", plain).strip().lower() or cell.strip()
 
 
 def write_csv(rows: Iterable[Sequence[Any]]) -> bytes:

@@ -2,36 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from conquire.core.acquisition import Renaming
+from conquire.compiled import Array
+from conquire.core.acquisition import Past
 from conquire.core.questions import Answer
+from conquire.qualitative.acquisition.statements import Statements
 from conquire.qualitative.calculus import Cell, Label
 from conquire.qualitative.problem import QualitativeProblem
 from conquire.qualitative.questions import RelationQuestion
 
+Problem = TypeVar("Problem", bound=QualitativeProblem)
 
-def carry(
-    answers: Sequence[Answer], earlier: QualitativeProblem, problem: QualitativeProblem, names: Renaming
-) -> list[Answer]:
+
+def carry(past: Past, problem: QualitativeProblem) -> list[Answer]:
     """An answer is about pairs as the oracle thinks of them, so durations and capacities do not bear on it.
 
     It loses its items about an entity that is gone, or that became or ceased to be a milestone, and those
     about a pair on which the problem now has a new constraint of its own.
     """
-    were_instants, are_instants = earlier.instants(), problem.instants()
-    moved = {
-        earlier.index[old]: problem.index[new]
-        for old, new in names.items()
-        if (old in were_instants) == (new in are_instants)
-    }
-    before, after = np.ix_(*[list(moved)] * 2), np.ix_(*[list(moved.values())] * 2)
-    known, knew = problem.without_presumptions().labels, earlier.without_presumptions().labels
-    applies = np.zeros(knew.shape, bool)
-    applies[before] = knew[before] & ~known[after] == 0
-
-    asked = [(answer, answer.question) for answer in answers if isinstance(answer.question, RelationQuestion)]
+    earlier, asked, moved, constrained = _edit(past, problem)
+    applies = np.zeros(constrained.shape, bool)
+    applies[np.ix_(list(moved), list(moved))] = True
+    applies &= ~constrained
     plain, carried = None, []
     for answer, question in asked:
         kept = [(moved[i], moved[j], label) for i, j, label in question.cells if applies.item(i, j)]
@@ -46,6 +41,54 @@ def carry(
             restated.chance = question.chance
             carried.append(answer._replace(question=restated))
     return carried
+
+
+def less_contested(problem: Problem, past: Sequence[Past]) -> Problem:
+    """The problem, in which a new constraint is not final where it allows what the oracle may have denied.
+
+    Such a constraint holds. But it may be meant to loosen the rule or only to record it, so the oracle is asked.
+    """
+    if not past:
+        return problem
+    confirmed = problem.confirmed.copy()
+    for earlier, asked, moved, constrained in (_edit(own, problem) for own in past):
+        refused = (question.cells for answer, question in asked if answer.value is False)
+        if pairs := {(i, j) for cells in refused for i, j, _ in cells if constrained.item(i, j)}:
+            certain = earlier.without_presumptions()
+            said = Statements(earlier.calculus, certain.labels, certain.confirmed)
+            for answer, question in asked:
+                if answer.value is not None:
+                    said.add(question, answer.value)
+            for i, j in pairs:
+                confirmed[moved[i], moved[j]] &= said.allowed[i, j]
+                confirmed[moved[j], moved[i]] &= said.allowed[j, i]
+    return problem.with_labels(problem.labels, confirmed, problem.presumed)
+
+
+class _Edit(NamedTuple):
+    earlier: QualitativeProblem
+    asked: list[tuple[Answer, RelationQuestion]]
+    moved: dict[int, int]
+    """The present position of each entity that is what it was, by its earlier one."""
+    constrained: Array
+    """By earlier positions, the pairs of those on which the problem has a new constraint."""
+
+
+def _edit(past: Past, problem: QualitativeProblem) -> _Edit:
+    earlier = past.problem
+    assert isinstance(earlier, QualitativeProblem)
+    were_instants, are_instants = earlier.instants(), problem.instants()
+    moved = {
+        earlier.index[old]: problem.index[new]
+        for old, new in past.names.items()
+        if (old in were_instants) == (new in are_instants)
+    }
+    before, after = np.ix_(*[list(moved)] * 2), np.ix_(*[list(moved.values())] * 2)
+    known, knew = problem.without_presumptions().labels, earlier.without_presumptions().labels
+    constrained = np.zeros(knew.shape, bool)
+    constrained[before] = knew[before] & ~known[after] != 0
+    asked = [(answer, answer.question) for answer in past.answers if isinstance(answer.question, RelationQuestion)]
+    return _Edit(earlier, asked, moved, constrained)
 
 
 def _speaks_of_each(answer: Answer, question: RelationQuestion) -> bool:

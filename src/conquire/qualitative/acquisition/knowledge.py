@@ -30,6 +30,9 @@ Asked = tuple[Answer, RelationQuestion]
 class QualitativeKnowledge:
     """A pair is settled when the oracle has allowed every relation that reasoning leaves on it. See `Knowledge`."""
 
+    examples_clash: str | None = None
+    """A log only steers, so it cannot clash."""
+
     def __init__(self, problem: QualitativeModel, options: Options, log: Log | None = None) -> None:
         self.problem, self.options, self.calculus = problem, options, problem.calculus
         self.size, self._known = len(problem.entities), problem.without_presumptions()

@@ -49,8 +49,8 @@ class RuleSchema(Schema):
 class LearnedSchema(Schema):
     domains: dict[str, Domain]
     """Of every variable at the time: its bounds, or its values."""
-    scopes: dict[str, list[list[int]]]
-    """By relation, as positions among those."""
+    scopes: dict[str, str]
+    """By relation, as positions among those, such as "0 1, 0 2"."""
 
 
 class FiniteSchema(Header):
@@ -89,8 +89,12 @@ def _heed_edits(model: FiniteModel, learned: LearnedSchema) -> None:
     """What was learned is only a guess once a variable is gone or has gained a value: it may have rested on that."""
     names, now = list(learned.domains), {variable.name: _domain(variable) for variable in model.variables}
     try:
-        named = {(text, tuple(names[k] for k in scope)) for text, scopes in learned.scopes.items() for scope in scopes}
-    except IndexError:
+        named = {
+            (text, tuple(names[int(k)] for k in scope.split()))
+            for text, scopes in learned.scopes.items()
+            for scope in scopes.split(",")
+        }
+    except (IndexError, ValueError):
         raise InputError("a scope is about a variable that `domains` does not have") from None
     own = frozenset(constraint for constraint in model.scoped if model.named(constraint) in named)
     still_hold = all(name in now and _is_within(now[name], domain) for name, domain in learned.domains.items())
@@ -136,8 +140,9 @@ def document_of(model: Model) -> Json:
 def _learned(model: FiniteModel) -> Json:
     scopes = defaultdict(list)
     for own, scope in filter(model.learned.__contains__, model.scoped):
-        scopes[own.text].append(list(scope))
-    return {"domains": {variable.name: list(_domain(variable)) for variable in model.variables}, "scopes": dict(scopes)}
+        scopes[own.text].append(" ".join(map(str, scope)))
+    domains = {variable.name: list(_domain(variable)) for variable in model.variables}
+    return {"domains": domains, "scopes": {text: ", ".join(own) for text, own in scopes.items()}}
 
 
 def _variable(variable: Variable) -> Json:

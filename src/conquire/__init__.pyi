@@ -1,6 +1,6 @@
 from .core.fit import Fit
 from .core.model import Model
-from .core.questions import Answer, Because, Checklist, Question
+from .core.questions import Answer, Because, Checklist, Chosen, Question
 from .core.result import Result
 from .errors import ConquireError, InputError, LossWarning, OracleError, StorageError
 from .finite.classics import classic
@@ -20,6 +20,7 @@ from .qualitative.background import Background
 from .qualitative.generator import random_network
 from .qualitative.logs import Log
 from .qualitative.model import QualitativeModel
+from .qualitative.screens import Choose
 from .scheduling.plan import Link, Plan, Task
 from .scheduling.project import Project
 
@@ -28,6 +29,8 @@ __all__ = [
     "Background",
     "Because",
     "Checklist",
+    "Choose",
+    "Chosen",
     "ConquireError",
     "Edit",
     "Examples",

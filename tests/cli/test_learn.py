@@ -99,9 +99,9 @@ def test_a_person_undoes_quits_and_carries_on(cli, folder):
     assert conquire.load("tasks.model.json").constraints == [("walls", "[red]roof", ("p", "m"))]
 
 
-def test_a_person_gets_checklists(cli, folder):
+def test_a_person_answers_checklists(cli, folder):
     (folder / "tasks.txt").write_text("a\nb\nc\n")
-    run = cli("learn", "tasks.txt", typed="all\n" * 5)
+    run = cli("learn", "tasks.txt", "--questions", "checklist", typed="all\n" * 5)
     assert run.code == 0 and "About “b”" in run.out and not conquire.load("tasks.model.json").constraints
 
 

@@ -126,7 +126,7 @@ def test_writers_at_once_lose_nothing(folder):
         ('"version": 2}', '"version": 99}', "newer conquire"),
         ('{"event": "reply"', '{"event" "reply"', "damaged in line 3"),
         ('"event": "reply"', '"event": "replay"', "event 2 is damaged"),
-        ('"answer": true', '"answer": 7', "is damaged"),
+        ('"answer": true', '"answer": 7', "must be true, false or null"),
         ('"x": "1"', '"x": "nobody"', "unknown entity 'nobody'"),
     ],
 )

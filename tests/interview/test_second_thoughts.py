@@ -90,7 +90,7 @@ def test_undoing_a_correction_restores_the_answer():
     interview = Interview(TARGETS[0].without_constraints(), questions="checklist")
     interview.run(TARGETS[0].oracle())
     before, first = dict(interview.ledger.verdicts), interview.answers[0]
-    with pytest.raises(InputError, match="True, False or None"):
+    with pytest.raises(InputError, match="true, false or null"):
         interview.correct(first.number, "no")
     interview.correct(first.number, not first.value)
     assert len(interview.undo()) == 1 and interview.ledger.verdicts == before

@@ -19,7 +19,7 @@ SETTINGS = [
     *({"algorithm": name, "heuristic": order} for name in ("geqca1", "geqca2") for order in HEURISTICS),
     {"algorithm": "lqcn"},
     *({"questions": level} for level in ("basic", "yes-no", "checklist")),
-    {"person": True},
+    *({"person": True, "questions": level} for level in ("yes-no", "checklist")),
 ]
 SECTION_3_4 = QualitativeModel(
     "allen", "1234", [("1", "2", "o"), ("1", "3", "p m o"), ("2", "3", "o fi"), ("2", "4", "p m"), ("3", "4", "m")]
@@ -109,7 +109,7 @@ def test_a_clash_is_a_minimal_set_of_answers(seed):
     result = learn(target)
 
     def collapses(answers):
-        knowledge = QualitativeKnowledge(target.without_constraints(), Interview(target).options)
+        knowledge = QualitativeKnowledge(target.without_constraints(), Interview(target).options, {})
         for answer in answers:
             knowledge.absorb(answer.question, answer.value)
         return not knowledge.propagate()

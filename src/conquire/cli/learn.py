@@ -30,7 +30,7 @@ def learn(
     target: Annotated[Path | None, Option(metavar="FILE", help="Ask this hidden model.")] = None,
     questions: Annotated[
         str | None,
-        Option(metavar="LEVEL", help="complete, basic, yes-no (default for programs) or checklist (for people)."),
+        Option(metavar="LEVEL", help="complete, basic, yes-no (default for programs), checklist or open (for people)."),
     ] = None,
     algorithm: Annotated[str, Option(metavar="NAME", help="Our own, or a published one such as geqca2.")] = "conquire",
     heuristic: Annotated[
@@ -58,6 +58,10 @@ def learn(
     ] = None,
     examples: Annotated[
         Path | None, Option(metavar="FILE", help="Solutions to start from, or a log that steers the questions.")
+    ] = None,
+    draft: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A plan or model whose rules may be wrong. Name PROBLEM itself to test its links."),
     ] = None,
     error_rate: Annotated[
         float | None, Option(metavar="P", help="The chance that an answer is wrong. Default: the interview's, or 0.")
@@ -87,6 +91,13 @@ def learn(
         problem, interview_file = stored_problem(problem_file), problem_file
     else:
         problem = hidden if hidden and not problem_file else common.load(named, calculus, project)
+    drafted = None
+    if draft:
+        is_the_problem = draft.resolve() == named.resolve()
+        drafted = problem if is_the_problem else conquire.load(draft, calculus=calculus, project=project)
+        with located(draft):
+            family_of(problem).check_draft(drafted)
+        ignore_links |= is_the_problem
     if ignore_links or not problem_file:
         problem = problem.without_constraints()
     given = common.load_examples(examples, None, problem) if examples else None
@@ -99,7 +110,7 @@ def learn(
         output = output or named.with_name(f"{Path(named.name.removesuffix(SUFFIX)).stem}.model.json")
     if output:
         format_of(problem, output)
-        common.check_output(output, problem_file, target, interview_file, examples)
+        common.check_output(output, problem_file, target, interview_file, examples, draft)
     with ExitStack() as stack:
         oracle: Oracle | None = hidden.oracle() if hidden else None
         if oracle_cmd is not None:
@@ -114,6 +125,7 @@ def learn(
             problem,
             journal=interview_file,
             examples=given,
+            draft=drafted,
             renamed=terminal.is_renamed if terminal and not renamed else _renames(renamed, problem.names),
             questions=level_named(questions) if questions else None,
             algorithm=algorithm,

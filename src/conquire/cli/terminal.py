@@ -19,7 +19,7 @@ from conquire.errors import InputError
 from conquire.interview.interview import Interview
 
 Item = TypeVar("Item")
-WORDS: dict[str, Value] = {"y": True, "yes": True, "n": False, "no": False, "?": None, "don't know": None}
+WORDS: dict[str, bool | None] = {"y": True, "yes": True, "n": False, "no": False, "?": None, "don't know": None}
 KEYS = "y yes · n no · ? don't know · u undo · q quit"
 CHECKLIST_KEYS = "Which lines are a YES? all · none · 1 3-5 · all but 2 · ?4 marks a don't know · u undo · q quit"
 

@@ -1,5 +1,6 @@
 """What a family of problems supplies so that it can be interviewed."""
 
+import math
 import re
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from conquire.core.model import ConstraintLike, ExampleSet, Model
+from conquire.core.names import counted
 from conquire.core.options import LEVELS, Level, Options
 from conquire.core.questions import Answer, Json, Question, Value
 from conquire.errors import InputError, unknown
@@ -34,6 +36,15 @@ class Past(NamedTuple):
     names: Renaming
 
 
+class Given(NamedTuple):
+    """What an interview has besides its problem and its verdicts."""
+
+    examples: ExampleSet | None = None
+    draft: Model | None = None
+    """Rules that may be wrong. They steer the questions, and settle nothing."""
+    past: Sequence[Past] = ()
+
+
 class Progress(NamedTuple):
     """How many of the pairs or candidate constraints need no further answer."""
 
@@ -42,10 +53,33 @@ class Progress(NamedTuple):
     unit: str
     questions_left: int | None = None
     """An estimate from the pace so far."""
+    minutes_left: float | None = None
+    """At level `open`, this and the next are estimated instead."""
+    rules_missing: float | None = None
 
     def __str__(self) -> str:
+        if self.minutes_left is not None and self.rules_missing is not None:
+            return (
+                f"about {counted(math.ceil(self.minutes_left), 'minute')} left; {missing_in_words(self.rules_missing)}"
+            )
         estimate = f", about {self.questions_left:,} more to ask" if self.questions_left else ""
         return f"{self.settled:,} of {self.total:,} {self.unit} settled{estimate}"
+
+
+def missing_in_words(rules: float) -> str:
+    """The expected number of rules that have not been found."""
+    if rules < 0.7:
+        return f"the chance that a rule is missing is about {max(1, round(100 * -math.expm1(-rules)))}%"
+    return f"about {counted(round(rules), 'rule')} may be missing"
+
+
+class Outlook(NamedTuple):
+    """The earliest schedule under the links so far."""
+
+    times: dict[str, tuple[float, float]]
+    summary: str
+    news: list[str]
+    """What the links of the latest reply did to its end."""
 
 
 class Knowledge(Protocol):
@@ -99,6 +133,9 @@ class Knowledge(Protocol):
     def progress(self) -> Progress:
         """How much is settled."""
 
+    def outlook(self) -> Outlook | None:
+        """Where the rules so far order tasks in time, a schedule that can be had without waiting."""
+
     def open_scopes(self) -> list["Array"]:
         """The groups of names, by position, of which something is open: a matrix for each size of group."""
 
@@ -122,6 +159,8 @@ class Algorithm(Generic[Known]):
     """The values of the option `heuristic` that it takes."""
     trusted: bool = True
     """If not, it works on a copy of the knowledge, so that nothing it does can reach the result."""
+    checks_answers: bool = False
+    """Whether it looks for slips by itself, and so gives no figure of confidence."""
 
 
 class Family(Protocol):
@@ -130,19 +169,23 @@ class Family(Protocol):
     def algorithm(self, options: Options) -> Algorithm[Any]:
         """The learner that the options ask for."""
 
-    def knowledge(
-        self, options: Options, examples: ExampleSet | None, verdicts: Verdicts, past: Sequence[Past]
-    ) -> Knowledge:
-        """What follows from the problem, the examples and these verdicts. The `past` may raise doubts, no more."""
+    def knowledge(self, options: Options, verdicts: Verdicts, given: Given) -> Knowledge:
+        """What follows from the problem, these verdicts and what else is given."""
 
     def question(self, content: Json) -> Question:
         """The question that `Question.to_json` described."""
+
+    def again(self, line: Question) -> Question:
+        """What to put to someone so that they answer this once more."""
 
     def reason(self, constraint: ConstraintLike) -> tuple[Question, bool]:
         """A constraint that the oracle volunteers, as a question and its answer."""
 
     def suited(self, examples: "ExampleSet | ArrayLike") -> ExampleSet:
         """The examples in terms of this problem. Raises InputError if they are about another."""
+
+    def check_draft(self, draft: Model) -> None:
+        """Raise InputError unless this model can steer the questions."""
 
     def check_akin(self, earlier: Model) -> None:
         """Raise InputError unless answers about the earlier problem could apply to this one."""

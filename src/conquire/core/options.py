@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from conquire.errors import InputError, unknown
 
-Level = Literal["complete", "basic", "yes-no", "checklist"]
+Level = Literal["complete", "basic", "yes-no", "checklist", "open"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 """From the poorest kind of question to the richest."""
 
@@ -26,6 +26,10 @@ class Options:
     repair: bool = True
     patience: float = 300.0
     person: bool = False
+
+    @property
+    def allows_checklists(self) -> bool:
+        return self.questions in levels_from("checklist")
 
     def __post_init__(self) -> None:
         level_named(self.questions)

@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from conquire.errors import InputError
+
 Json = dict[str, Any]
-Value = bool | None
-"""Yes, no, or "don't know"."""
+Value = bool | str | tuple[Any, ...] | None
+"""Yes, no, what was chosen on a line of a `Form`, or "don't know"."""
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,17 @@ class Because:
     constraints: Sequence[Any]
 
 
-Reply = Value | Because | Sequence[Value | Because]
+@dataclass(frozen=True)
+class Chosen:
+    """The reply to a `choose` screen: an entry for each line, and any constraints that no line was about."""
+
+    answer: Sequence[Any]
+    added: Sequence[Any] = ()
+
+
+Reply = Value | Because | Chosen | Sequence[Any]
+Statement = tuple["Question", Value, bool]
+"""A question, its answer, and whether that was volunteered."""
 
 Oracle = Callable[[Any], Reply]
 """Any function from a question, of the kinds that its problem's family has, to the reply."""
@@ -26,7 +38,7 @@ CHECKLIST_LIMIT = 40
 
 
 class Question(ABC):
-    """One yes-no question. Two questions are equal when they ask the same."""
+    """One question, by default with yes or no for an answer. Two questions are equal when they ask the same."""
 
     kind: str
     problem: object
@@ -61,6 +73,24 @@ class Question(ABC):
         """The questions that get an answer each."""
         return (self,)
 
+    def value_of(self, entry: object) -> Value:
+        """The answer that a JSON value stands for."""
+        if not isinstance(entry, bool | None):
+            raise InputError(f"must be true, false or null, not {entry!r:.80}")
+        return entry
+
+    def entry_of(self, value: Value) -> Any:
+        """An answer as JSON."""
+        return value
+
+    def choices(self) -> list[tuple[Value, str]]:
+        """The usual answers, each with its name."""
+        return [(True, "Yes"), (False, "No"), (None, "Don't know")]
+
+    def told(self, value: Value) -> str:
+        """The question and an answer, in words."""
+        return f"{self.text} {dict(self.choices())[value]}."
+
     def drawing(self) -> list[str]:
         """Lines of fixed-width text that picture the question."""
         return []
@@ -68,6 +98,10 @@ class Question(ABC):
     def picture(self) -> Json:
         """The same for a page, which draws it."""
         return {}
+
+    def for_page(self) -> Json:
+        """What `to_json` has, less what only a program needs."""
+        return self.to_json()
 
     def to_json(self) -> Json:
         return {"kind": self.kind, "text": self.text, **self.content(), **({"trial": True} if self.trial else {})}
@@ -104,8 +138,16 @@ class Checklist(Question):
         return {"questions": [line.to_json() for line in self._lines], **subject}
 
 
+class Form(Question):
+    """A screen whose lines have other answers than yes and no."""
+
+    @abstractmethod
+    def statements(self, reply: Any) -> list[Statement]:
+        """What a reply says. Raises InputError if it is no reply to this screen."""
+
+
 class Answer(NamedTuple):
-    """The answer to one question, or to one line of a checklist."""
+    """The answer to one question, or to one line of a screen."""
 
     number: int
     """Counts answers from 1, taken back or not."""
@@ -115,16 +157,15 @@ class Answer(NamedTuple):
     value: Value
     respondent: str = ""
     volunteered: bool = False
-    """It was given as a reason, not asked for."""
+    """It was added, or given as a reason, not asked for."""
 
     def __str__(self) -> str:
-        word = "Don't know" if self.value is None else "Yes" if self.value else "No"
-        return f"{self.question.text} {word}."
+        return self.question.told(self.value)
 
     def to_json(self) -> Json:
         return {
             "number": self.number,
             **self.question.to_json(),
-            "answer": self.value,
+            "answer": self.question.entry_of(self.value),
             **({"respondent": self.respondent} if self.respondent else {}),
         }

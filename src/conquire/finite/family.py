@@ -1,10 +1,10 @@
 """The finite-domain side of an interview."""
 
-from collections.abc import Sequence
+import copy
 
 from numpy.typing import ArrayLike
 
-from conquire.core.acquisition import Algorithm, Past, Renaming, Verdicts, algorithm_for
+from conquire.core.acquisition import Algorithm, Given, Past, Renaming, Verdicts, algorithm_for
 from conquire.core.model import ConstraintLike, ExampleSet, Model
 from conquire.core.options import Options
 from conquire.core.questions import Answer, Json, Question
@@ -26,11 +26,10 @@ class FiniteFamily:
     def algorithm(self, options: Options) -> Algorithm[FiniteKnowledge]:
         return algorithm_for(options, ALGORITHMS, "finite domains")
 
-    def knowledge(
-        self, options: Options, examples: ExampleSet | None, verdicts: Verdicts, past: Sequence[Past]
-    ) -> FiniteKnowledge:
+    def knowledge(self, options: Options, verdicts: Verdicts, given: Given) -> FiniteKnowledge:
         asked = [(question, value) for question, value in verdicts.items() if isinstance(question, Membership | Holds)]
-        return FiniteKnowledge(self.problem, options, as_assignments(examples) if examples else None, asked)
+        problem = self._with_guesses(given.draft) if given.draft else self.problem
+        return FiniteKnowledge(problem, options, as_assignments(given.examples) if given.examples else None, asked)
 
     def question(self, content: Json) -> Membership | Holds:
         problem = self.problem
@@ -44,6 +43,9 @@ class FiniteFamily:
                 raise InputError(f"{variable.name} = {value} lies outside its domain")
         return Membership(problem, assignment, assignment.values())
 
+    def again(self, line: Question) -> Question:
+        return copy.copy(line)
+
     def reason(self, constraint: ConstraintLike) -> tuple[Question, bool]:
         scoped = self.problem.scoped_of(constraint)
         self.problem.checked(scoped[0])
@@ -53,6 +55,10 @@ class FiniteFamily:
         own = as_assignments(as_example_set(examples)).over(self.problem.variables)
         labelled = own.labels != UNLABELLED
         return own if labelled.all() else own.only(labelled)
+
+    def check_draft(self, draft: Model) -> None:
+        if not isinstance(draft, FiniteModel) or not set(draft.names) & set(self.problem.names):
+            raise InputError("a draft for this problem is a finite-domain model with some of its variables")
 
     def check_akin(self, earlier: Model) -> None:
         self._akin(earlier)
@@ -65,6 +71,16 @@ class FiniteFamily:
 
     def carry_examples(self, examples: ExampleSet, names: Renaming) -> Examples | None:
         return carry_examples(as_assignments(examples), self.problem, names)
+
+    def _with_guesses(self, draft: Model) -> FiniteModel:
+        """The problem, with the constraints of a draft as presumed ones."""
+        problem, names = self.problem, set(self.problem.names)
+        drafted = [problem.scoped_of(c) for c in self._akin(draft).constraints if names.issuperset(c.scope)]
+        stated = set(problem.scoped)
+        guesses = dict.fromkeys(constraint for constraint in drafted if constraint not in stated)
+        model = problem.with_constraints([*problem.scoped, *guesses])
+        model.presumed = problem.presumed.union(guesses)
+        return model
 
     @staticmethod
     def _akin(earlier: Model) -> FiniteModel:

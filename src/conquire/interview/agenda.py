@@ -148,12 +148,12 @@ class Agenda:
         votes = self._findings.ledger.votes
         first = min(due, key=lambda question: any(vote.respondent == respondent for vote in votes[question]))
         lines = [copy.copy(question) for question in due if votes[question][0].screen == votes[first][0].screen]
-        if len(lines) > 1 and self._options.questions == "checklist":
+        if len(lines) > 1 and self._options.allows_checklists:
             return Checklist("Once more, to be sure", lines)
-        return copy.copy(first)
+        return self._findings.history.family.again(first)
 
     def _second_opinion(self, respondent: str) -> Question | None:
         """What others did not know, or this respondent in an earlier run."""
-        checks = self._findings.checks
+        checks, family = self._findings.checks, self._findings.history.family
         unknown = (answer.question for answer in self._findings.unknown()[::-1] if not answer.volunteered)
-        return copy.copy(next((q for q in unknown if checks.can_ask(q, respondent, self._earlier)), None))
+        return next((family.again(q) for q in unknown if checks.can_ask(q, respondent, self._earlier)), None)

@@ -41,7 +41,7 @@ class Checks:
             else:
                 del self._unsure[question]
         if self.clash and len(self.clash) <= CLASH_LIMIT:
-            suspects = [answer.question for answer in self.clash[::-1]]
+            suspects = [answer.question for answer in self.clash[::-1] if isinstance(answer.value, bool)]
             yield from filter(self._is_unconfirmed, sorted(suspects, key=self.ledger.risk, reverse=True))
 
     def can_ask(self, question: Question, respondent: str | None, earlier: int) -> bool:
@@ -67,7 +67,7 @@ class Checks:
 
     def is_unsure(self, question: Question) -> bool:
         """Whether its verdict needs another answer before anything may rest on it."""
-        if self.ledger.verdicts[question] is None:
+        if not isinstance(self.ledger.verdicts[question], bool):
             return False
         if self.options.error_rate:
             return self.ledger.risk(question) > TOLERANCE / max(USUAL_COUNT, self.ledger.ranks[question])

@@ -11,7 +11,7 @@ from conquire.core.questions import Answer, Json, Question
 from conquire.formats.native.documents import without_blanks
 from conquire.formats.native.models import document_of, model_of
 
-PERSONS_LEVEL: Level = "checklist"
+PERSONS_LEVEL: Level = "open"
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,13 @@ class Exemplified:
     examples: ExampleSet
 
 
+@dataclass(frozen=True)
+class Drafted:
+    """A draft was given, in place of any earlier one."""
+
+    draft: Model
+
+
 class Replied(NamedTuple):
     """One respondent replied to a question or a checklist, or corrected the answers whose numbers it `overrules`."""
 
@@ -74,7 +81,7 @@ class Finished:
     """No question or trial was left. This proves nothing: it only spares a later run the search for more trials."""
 
 
-Event = Posed | Settings | Exemplified | Replied | Undone | Finished
+Event = Posed | Settings | Exemplified | Drafted | Replied | Undone | Finished
 
 
 def encoded(event: Event) -> Json:
@@ -93,6 +100,8 @@ def encoded(event: Event) -> Json:
             from conquire.formats.native.examples import examples_document
 
             return {"event": "examples", **examples_document(examples)}
+        case Drafted(draft):
+            return {"event": "draft", "draft": document_of(draft)}
         case Undone(numbers):
             return {"event": "undo", "numbers": list(numbers)}
         case Finished():
@@ -109,9 +118,10 @@ def decoded(record: Json, problem: Model, family: Family) -> Event:
     match record["event"]:
         case "reply":
             number, screen, respondent = int(record["number"]), int(record["screen"]), record.get("respondent", "")
+            lines = [(_question(line, family), line) for line in record["answers"]]
             answers = [
-                Answer(k, screen, _question(line, family), _value(line), respondent, "volunteered" in line)
-                for k, line in enumerate(record["answers"], number)
+                Answer(k, screen, question, question.value_of(line["answer"]), respondent, "volunteered" in line)
+                for k, (question, line) in enumerate(lines, number)
             ]
             return Replied(answers, [int(number) for number in record.get("overrules", ())])
         case "settings":
@@ -122,6 +132,8 @@ def decoded(record: Json, problem: Model, family: Family) -> Event:
             from conquire.formats.native.examples import examples_of
 
             return Exemplified(examples_of(record, problem))
+        case "draft":
+            return Drafted(model_of(record["draft"]))
         case "undo":
             return Undone([int(number) for number in record["numbers"]])
         case "finished":
@@ -131,7 +143,7 @@ def decoded(record: Json, problem: Model, family: Family) -> Event:
 
 def _answer_record(answer: Answer) -> Json:
     question = answer.question
-    record = {"kind": question.kind, **question.content(), "answer": answer.value}
+    record = {"kind": question.kind, **question.content(), "answer": question.entry_of(answer.value)}
     if question.chance != Question.chance:  # It weighs in on whether the answer needs a check.
         record["chance"] = question.chance
     return record | without_blanks({"trial": question.trial, "volunteered": answer.volunteered})
@@ -144,9 +156,3 @@ def _question(line: Json, family: Family) -> Question:
     if "trial" in line:
         question.trial = True
     return question
-
-
-def _value(line: Json) -> bool | None:
-    if not isinstance(value := line["answer"], bool | None):
-        raise ValueError("an answer is true, false or null")
-    return value

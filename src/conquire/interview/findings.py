@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from conquire.core.acquisition import Knowledge, Verdicts
+from conquire.core.acquisition import Given, Knowledge, Verdicts
 from conquire.core.memory import fewer_collections
 from conquire.core.options import Options
 from conquire.core.questions import Answer, Question
@@ -27,7 +27,7 @@ class Findings:
     def __init__(self, history: History, options: Options, pending: set[Question]) -> None:
         self.history, self.options, self.pending = history, options, pending
         self.algorithm = history.family.algorithm(options)
-        self._examples, self._past = history.examples, history.past
+        self._given = Given(history.examples, history.draft, history.past)
         self._can_check_reasons = options.questions not in ("complete", "basic")
         self._rebuild()
 
@@ -113,7 +113,7 @@ class Findings:
         self._conclusion = self._audited = None
 
     def _knowledge_of(self, verdicts: Verdicts) -> Knowledge:
-        knowledge = self.history.family.knowledge(self.options, self._examples, verdicts, self._past)
+        knowledge = self.history.family.knowledge(self.options, verdicts, self._given)
         knowledge.pending = self.pending
         return knowledge
 

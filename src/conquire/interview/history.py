@@ -9,7 +9,7 @@ from conquire.core.acquisition import Family, Past, Renaming
 from conquire.core.model import ExampleSet, Model
 from conquire.core.questions import Answer, Question
 from conquire.formats.native.models import is_same
-from conquire.interview.events import Event, Exemplified, Finished, Posed, Replied, Settings, Undone
+from conquire.interview.events import Drafted, Event, Exemplified, Finished, Posed, Replied, Settings, Undone
 from conquire.interview.families import family_of
 
 
@@ -44,6 +44,7 @@ class History:
         self.events: list[Event] = []
         self.editions: list[Edition] = []
         self.settings = Settings()
+        self.draft: Model | None = None
         self.finished = False
         """Whether nothing has happened since no question or trial was left."""
         self.last_number = self.last_screen = 0
@@ -120,6 +121,8 @@ class History:
                 self._standing, self.finished = None, False
             case Exemplified(examples):
                 self._examples, self.finished = (examples, self.editions[-1]), False
+            case Drafted(draft):
+                self.draft = draft
             case Settings():
                 self.finished &= not event.asks_more_than(self.settings)
                 self.settings = event

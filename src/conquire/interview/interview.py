@@ -10,11 +10,11 @@ from typing import Generic, Self, TypeVar, cast
 
 from numpy.typing import ArrayLike
 
-from conquire.core.acquisition import Progress
+from conquire.core.acquisition import Outlook, Progress
 from conquire.core.memory import fewer_collections
 from conquire.core.model import ConstraintLike, ExampleSet, Model
 from conquire.core.options import Level, Options
-from conquire.core.questions import Answer, Json, Oracle, Question, Reply, Value
+from conquire.core.questions import Answer, Json, Oracle, Question, Reply
 from conquire.core.result import Result
 from conquire.errors import InputError, located
 from conquire.interview import replies
@@ -42,11 +42,13 @@ class Interview(Generic[Problem]):
         problem: What to learn about; its constraints are taken as known. By default, the journal's problem.
             If that differs, the difference counts as an `edit`.
         journal: The file in which every answer is kept, and from which the interview carries on. It also keeps
-            the examples, `error_rate`, `repair`, `trials`, `person` and the level, which need not be given again.
+            the examples, the draft, `error_rate`, `repair`, `trials`, `person` and the level, which need not be
+            given again.
         examples: Solutions and non-solutions to start from, or a `Log` that steers the questions.
+        draft: Rules that may be wrong, such as last year's plan. They steer the questions, and settle nothing.
         renamed: See `edit`.
-        questions: The richest kind of question that the oracle takes: `complete`, `basic`, `yes-no` or `checklist`.
-            By default `checklist` for a `person` and `yes-no` otherwise, or what the journal has for the same.
+        questions: The richest kind of question that the oracle takes: `complete`, `basic`, `yes-no`, `checklist`
+            or `open`. By default `open` for a `person` and `yes-no` otherwise, or what the journal has for the same.
         algorithm: The learner: `conquire`, a published one, or your own as `module:function`.
         heuristic: The order of pairs in GEQCA.
         cutoff: Seconds of reasoning between two questions.
@@ -66,6 +68,7 @@ class Interview(Generic[Problem]):
         *,
         journal: str | PathLike[str] | None = None,
         examples: ExampleSet | ArrayLike | None = None,
+        draft: Model | None = None,
         renamed: Renames | None = None,
         questions: Level | None = None,
         algorithm: str = Options.algorithm,
@@ -104,7 +107,7 @@ class Interview(Generic[Problem]):
             patience=patience,
             person=stored.person if person is None else person,
         )
-        self._open(problem or self._history.problem, examples, renamed)
+        self._open(problem or self._history.problem, renamed, examples, draft)
 
     @property
     def problem(self) -> Problem:
@@ -155,6 +158,8 @@ class Interview(Generic[Problem]):
 
     def tell(self, question: Question, reply: Reply, respondent: str = "", seat: int = 0) -> None:
         """Answer: True, False, `Because(constraints)`, None for "don't know", or a list of these for a checklist.
+
+        For a `Choose` screen, the reply is a list with an entry for each line, or `Chosen(entries, added)`.
 
         A question that was not just asked, such as one from before a restart, is as good as any. Telling the
         same again changes nothing.
@@ -230,18 +235,18 @@ class Interview(Generic[Problem]):
         self._revise(events, respondent)
         return undone
 
-    def correct(self, number: int, value: Value, respondent: str = "") -> None:
+    def correct(self, number: int, value: object, respondent: str = "") -> None:
         """Overrule the answer of this number, and all others to the same question. `undo` restores them."""
-        if not isinstance(value, bool | None):
-            raise InputError(f"an answer is True, False or None, not {value!r:.80}")
 
         def events(history: History) -> list[Event]:
             old = next((answer for answer in history.answers if answer.number == number), None)
             if old is None:
                 raise InputError(f"there is no answer {number}")
-            new = Answer(
-                history.last_number + 1, history.last_screen + 1, old.question, value, respondent, old.volunteered
-            )
+            try:
+                new = old._replace(value=old.question.value_of(value), respondent=respondent)
+            except InputError as error:
+                raise InputError(f"the answer {error}") from None
+            new = new._replace(number=history.last_number + 1, screen=history.last_screen + 1)
             return [Replied([new], [answer.number for answer in history.answers if answer.question == old.question])]
 
         self._revise(events, respondent)
@@ -254,7 +259,7 @@ class Interview(Generic[Problem]):
         """
         self._catch_up()
         self._chronicle.own = problem
-        self._open(problem, None, renamed)
+        self._open(problem, renamed)
         return self.last_edit
 
     def why(self, constraint: ConstraintLike) -> list[Answer]:
@@ -269,6 +274,11 @@ class Interview(Generic[Problem]):
         """How much is settled."""
         self._catch_up()
         return progress_of(self._findings)
+
+    def outlook(self) -> Outlook | None:
+        """At level `open`, the earliest schedule of tasks under the links so far."""
+        self._catch_up()
+        return self._findings.knowledge.outlook()
 
     def model(self) -> Problem:
         """The model so far. It counts as unfinished, since only `result` makes the final proofs."""
@@ -311,11 +321,17 @@ class Interview(Generic[Problem]):
     def _history(self) -> History:
         return self._chronicle.history
 
-    def _open(self, problem: Model, examples: ExampleSet | ArrayLike | None, renamed: Renames | None) -> None:
+    def _open(
+        self,
+        problem: Model,
+        renamed: Renames | None,
+        examples: ExampleSet | ArrayLike | None = None,
+        draft: Model | None = None,
+    ) -> None:
         while True:
             with located(self.journal or "the edit"):
                 changes = name_changes(self._history, problem, renamed)
-            opened = Opening(self._history, problem, changes, examples, self.options, self._seating.pending)
+            opened = Opening(self._history, problem, changes, examples, draft, self.options, self._seating.pending)
             if not opened.events or self._chronicle.record(*opened.events):
                 break
             self._chronicle.catch_up()

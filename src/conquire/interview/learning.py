@@ -9,7 +9,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from conquire.core.model import ExampleSet
+from conquire.core.model import ExampleSet, Model
 from conquire.core.options import Level, Options
 from conquire.core.questions import Oracle
 from conquire.core.result import Result
@@ -24,6 +24,7 @@ def learn(
     *,
     journal: str | PathLike[str] | None = None,
     examples: ExampleSet | ArrayLike | None = None,
+    draft: Model | None = None,
     renamed: Renames | None = None,
     questions: Level | None = None,
     algorithm: str = Options.algorithm,
@@ -49,6 +50,7 @@ def learn(
         oracle: A function from a question to its reply, such as a `ProgramOracle` or a model's `oracle()`.
         journal: The file in which every answer is kept, and from which the interview carries on.
         examples: Solutions and non-solutions to start from, or a `Log` that steers the questions.
+        draft: Rules that may be wrong, such as last year's plan. They steer the questions, and settle nothing.
         renamed: New names by the old ones, where the journal is about an earlier version of the problem.
         questions: The richest kind of question that the oracle takes. By default `yes-no`.
         algorithm: The learner: `conquire`, a published one, or your own as `module:function`.
@@ -69,6 +71,7 @@ def learn(
         problem,
         journal=journal,
         examples=examples,
+        draft=draft,
         renamed=renamed,
         questions=questions,
         algorithm=algorithm,

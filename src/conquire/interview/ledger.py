@@ -33,6 +33,10 @@ class Ledger:
             if self.error_rate:
                 self.ranks[question] = len(self.ranks)
             return False
+        if not all(isinstance(vote.value, bool | None) for vote in votes):  # Of choices, the last one stands.
+            before = self.verdicts.pop(question)
+            self.verdicts[question] = answer.value
+            return answer.value != before
         before, lead = self.verdicts[question], self.lead(question)
         # In a tie, which will be asked again, the latest word leads unless any word may be wrong.
         tied = before if self.error_rate else next((vote.value for vote in self._counting(question)[::-1]), None)

@@ -10,7 +10,7 @@ from conquire.core.questions import Question
 from conquire.errors import InputError
 from conquire.formats.native.models import is_same
 from conquire.interview.edits import NAMES_SHOWN, Edit, NameChanges, newly_open
-from conquire.interview.events import Event, Exemplified, Finished, Posed, Settings, encoded
+from conquire.interview.events import Drafted, Event, Exemplified, Finished, Posed, Settings, encoded
 from conquire.interview.findings import Findings
 from conquire.interview.history import History
 
@@ -24,6 +24,7 @@ class Opening:
         problem: Model,
         changes: NameChanges,
         examples: ExampleSet | ArrayLike | None,
+        draft: Model | None,
         options: Options,
         pending: set[Question],
     ) -> None:
@@ -40,6 +41,10 @@ class Opening:
             if stored is None or encoded(given) != encoded(Exemplified(stored)):
                 self.events.append(given)
                 after = history.after(self.events)
+        if draft is not None and not (after.draft and is_same(draft, after.draft)):
+            after.family.check_draft(draft)
+            self.events.append(Drafted(draft))
+            after = history.after(self.events)
         self._findings = Findings(after, options, pending)
         if examples is not None and (clash := self._findings.knowledge.examples_clash):
             raise InputError(clash)
@@ -47,7 +52,9 @@ class Opening:
         if is_edit:
             before = Findings(history, options, set())
             self.edit = _edit(before, self._findings, changes)
-            if not isinstance(self.events[-1], Exemplified) and _stays_finished(before, self._findings):
+            if not any(isinstance(event, Exemplified) for event in self.events) and _stays_finished(
+                before, self._findings
+            ):
                 self.events.append(Finished())
 
     def findings(self, history: History) -> Findings:

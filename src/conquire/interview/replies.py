@@ -4,18 +4,20 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from conquire.core.acquisition import Family, Past
-from conquire.core.questions import CHECKLIST_LIMIT, Answer, Because, Checklist, Json, Question, Value
+from conquire.core.questions import CHECKLIST_LIMIT, Answer, Because, Checklist, Form, Json, Question, Statement
 from conquire.errors import InputError, OracleError
 from conquire.interview.families import family_of
 from conquire.interview.history import Edition, History
 from conquire.interview.ledger import Ledger
 
-Statement = tuple[Question, Value, bool]
-"""A question, its answer, and whether that was volunteered."""
-
 
 def statements(family: Family, question: Question, reply: Any) -> list[Statement]:
     """What a reply says. Raises OracleError if it is no reply to this question."""
+    if isinstance(question, Form):
+        try:
+            return question.statements(reply)
+        except InputError as error:
+            raise OracleError(f"the reply to question {question.id}: {error}") from None
     if (reply is True or reply is False) and question.kind != "checklist":
         return [(question, reply, False)]
     reply = reply.tolist() if hasattr(reply, "tolist") else reply  # NumPy's booleans are welcome.
@@ -61,7 +63,7 @@ def restated(question: Question, history: History) -> Question:
     """A question in terms of the present problem, though it was put about an equal one."""
     if question.lines[0].problem is history.problem:
         return question
-    twin = decoded({"id": question.id, **question.to_json()}, history)
+    twin = decoded({"id": question.id, **question.for_page()}, history)
     for own, line in zip(twin.lines, question.lines):
         own.chance = line.chance
     return twin
@@ -88,6 +90,8 @@ def _of_line(family: Family, line: Question, reply: Any, id: int) -> Iterator[St
             raise OracleError(f"the reason for the no to question {id} is not a list of constraints") from None
         yield from ((question, value, True) for question, value in reasons.items() if question != line)
         reply = False
-    if reply is not None and not isinstance(reply, bool):
-        raise OracleError(f"the answer to question {id} must be true, false or null, not {reply!r:.80}")
-    yield line, reply, False
+    try:
+        value = line.value_of(reply)
+    except InputError as error:
+        raise OracleError(f"the answer to question {id} {error}") from None
+    yield line, value, False

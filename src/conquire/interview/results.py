@@ -39,7 +39,7 @@ def result_of(findings: Findings, obstacle: str | None, longest_wait: float) -> 
         )
     if status == "converged":
         result = replace(result, claim=knowledge.claim())
-    if not findings.options.error_rate or knowledge.collapsed:
+    if not findings.options.error_rate or knowledge.collapsed or findings.algorithm.checks_answers:
         return result
     risks = None if obstacle else findings.risks()
     risks = (
@@ -52,7 +52,7 @@ def result_of(findings: Findings, obstacle: str | None, longest_wait: float) -> 
 def progress_of(findings: Findings) -> Progress:
     """How much is settled, and at this pace how many questions are left."""
     progress, answers = findings.working.progress(), findings.history.answers
-    if not answers or progress.settled < min(ESTIMATE_FROM, progress.total / 4):
+    if not answers or progress.minutes_left is not None or progress.settled < min(ESTIMATE_FROM, progress.total / 4):
         return progress
     pace = _screens(answers) / max(1, progress.settled)
     return progress._replace(questions_left=math.ceil(pace * (progress.total - progress.settled)))

@@ -9,7 +9,7 @@ import uuid
 from contextlib import suppress
 from typing import IO, Any, Self
 
-from conquire.core.questions import Because, Json, Question, Reply
+from conquire.core.questions import Because, Chosen, Json, Question, Reply
 from conquire.errors import InputError, OracleError
 
 REPLY_LIMIT = 1 << 24
@@ -105,6 +105,8 @@ def _answer_in(line: bytes, question_id: int) -> Any:
         reply = json.loads(line)
         if reply["id"] == question_id:
             answer, reasons = reply["answer"], reply.get("because")
+            if reply.get("added"):
+                return Chosen(answer, reply["added"])
             return Because(reasons) if answer is False and reasons else answer
     except (ValueError, TypeError, KeyError, RecursionError):
         pass

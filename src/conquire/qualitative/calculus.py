@@ -51,6 +51,12 @@ class Calculus:
     """Whether those are the diameters of discs."""
     unspoken: Label = field(default=0, repr=False)
     """Relations that the entities in question cannot have, and that wording therefore ignores."""
+    order: Label = field(default=0, repr=False)
+    """Where entities lie in time, the label which says that x comes before y."""
+    endpoint_signs: Array | None = field(default=None, repr=False)
+    """Of intervals: `[r, a, b]` compares end a of x with end b of y, where 0 is the start."""
+    rule_names: Mapping[str, tuple[Label, str]] = field(default_factory=dict, repr=False)
+    """The commonest rules of x and y, by the word that people type, each with a phrase about y."""
     given_weights: Sequence[int] | None = field(default=None, repr=False)
 
     @classmethod

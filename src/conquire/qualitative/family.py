@@ -1,18 +1,25 @@
 """The qualitative side of an interview."""
 
-from collections.abc import Sequence
+import copy
+from typing import Any
 
-from conquire.core.acquisition import Algorithm, Past, Renaming, Verdicts, algorithm_for
+import numpy as np
+
+from conquire.core.acquisition import Algorithm, Given, Past, Renaming, Verdicts, algorithm_for
 from conquire.core.model import ConstraintLike, ExampleSet, Model
 from conquire.core.options import Options
 from conquire.core.questions import Answer, Json, Question
 from conquire.errors import InputError
-from conquire.qualitative.acquisition.carrying import carry, less_contested
+from conquire.qualitative.acquisition.carrying import carry, less_asked, less_contested
+from conquire.qualitative.acquisition.choosing.hints import matched
+from conquire.qualitative.acquisition.choosing.knowledge import ChoiceKnowledge
 from conquire.qualitative.acquisition.knowledge import QualitativeKnowledge
-from conquire.qualitative.learners import ALGORITHMS
+from conquire.qualitative.choices import Recall, Tie
+from conquire.qualitative.learners import ALGORITHMS, FOR_PEOPLE
 from conquire.qualitative.logs import Log, as_log
 from conquire.qualitative.model import QualitativeModel
 from conquire.qualitative.questions import RelationQuestion
+from conquire.qualitative.screens import Choose
 
 
 class QualitativeFamily:
@@ -21,28 +28,42 @@ class QualitativeFamily:
     def __init__(self, problem: QualitativeModel) -> None:
         self.problem = problem
 
-    def algorithm(self, options: Options) -> Algorithm[QualitativeKnowledge]:
+    def algorithm(self, options: Options) -> Algorithm[Any]:
         if options.questions == "complete":
             raise InputError("the level complete is for finite domains; a qualitative network needs basic or above")
-        return algorithm_for(options, ALGORITHMS, "qualitative networks")
+        algorithm = algorithm_for(options, ALGORITHMS, "qualitative networks")
+        return FOR_PEOPLE if options.questions == "open" and algorithm is ALGORITHMS["conquire"] else algorithm
 
-    def knowledge(
-        self, options: Options, examples: ExampleSet | None, verdicts: Verdicts, past: Sequence[Past]
-    ) -> QualitativeKnowledge:
-        knowledge = QualitativeKnowledge(
-            less_contested(self.problem, past), options, as_log(examples) if examples else None
-        )
-        for question, value in verdicts.items():
-            assert isinstance(question, RelationQuestion)
-            knowledge.absorb(question, value)
-        return knowledge
+    def knowledge(self, options: Options, verdicts: Verdicts, given: Given) -> QualitativeKnowledge | ChoiceKnowledge:
+        """Answers from another level than the learner's count as part of the problem."""
+        problem = less_contested(self.problem, given.past)
+        asked = {question: value for question, value in verdicts.items() if isinstance(question, RelationQuestion)}
+        chosen = {question: value for question, value in verdicts.items() if isinstance(question, Tie | Recall)}
+        if self.algorithm(options) is FOR_PEOPLE:
+            if asked:
+                problem = _with_guesses(QualitativeKnowledge(problem, options, asked).model(), problem)
+            return ChoiceKnowledge(problem, options, chosen, given)
+        if chosen:
+            problem = _with_guesses(ChoiceKnowledge(problem, options, chosen, given).model(), problem)
+            problem = less_asked(problem, asked)
+        return QualitativeKnowledge(problem, options, asked, given)
 
-    def question(self, content: Json) -> RelationQuestion:
-        cells = [self.problem.cell(item["x"], item["y"], item["relations"]) for item in content["items"]]
+    def question(self, content: Json) -> Question:
+        problem, kind = self.problem, content["kind"]
+        if kind in (Choose.kind, Tie.kind):
+            return (Choose if kind == Choose.kind else Tie).from_json(problem, content)
+        if kind == Recall.kind:
+            return Recall(problem, problem.position(content["recall"]), int(content["turn"]))
+        cells = [problem.cell(item["x"], item["y"], item["relations"]) for item in content["items"]]
         others = {j for i, j, label in cells if label and i == cells[0][0]}
-        if content["kind"] not in ("all", "any") or not 0 < len(others) == len(cells):
+        if kind not in ("all", "any") or not 0 < len(others) == len(cells):
             raise InputError("a question is `all` or `any`, with one x, and some relations for each y")
-        return RelationQuestion(self.problem, content["kind"], *cells)
+        return RelationQuestion(problem, kind, *cells)
+
+    def again(self, line: Question) -> Question:
+        if isinstance(line, Tie):
+            return Choose.listing(self.problem, [Tie(self.problem, line.pairs, line.turn, line.suggested)], line.turn)
+        return copy.copy(line)
 
     def reason(self, constraint: ConstraintLike) -> tuple[Question, bool]:
         denied = self.problem.negation(self.problem.cell_of(constraint))
@@ -56,6 +77,12 @@ class QualitativeFamily:
             log.relations(case, self.problem)
         names = {task: self.problem.entities[self.problem.position(task)] for task in log.tasks}
         return Log({case: {names[task]: span for task, span in spans.items()} for case, spans in log.cases.items()})
+
+    def check_draft(self, draft: Model) -> None:
+        if not isinstance(draft, QualitativeModel) or draft.calculus.relations != self.problem.calculus.relations:
+            raise InputError(f"a draft for this problem is a plan or a network in {self.problem.calculus.name}")
+        if len(matched(self.problem.entities, draft.entities)) < min(2, len(self.problem.entities)):
+            raise InputError("the draft has no two names that resemble the problem's")
 
     def check_akin(self, earlier: Model) -> None:
         if self._akin(earlier).calculus.relations != self.problem.calculus.relations:
@@ -84,6 +111,13 @@ class QualitativeFamily:
         if not isinstance(earlier, QualitativeModel):
             raise InputError("it is about variables with finite domains")
         return earlier
+
+
+def _with_guesses(model: QualitativeModel, problem: QualitativeModel) -> QualitativeModel:
+    """A model as the problem to carry on with, which still presumes what nobody has spoken of."""
+    presumed = problem.presumed & (model.labels == model.calculus.universal) & (model.confirmed == 0)
+    labels = np.where(presumed, problem.labels, model.labels)
+    return model.with_labels(labels, model.confirmed, presumed).with_status(None)
 
 
 def _reshuffled(before: list[tuple[str, object]], now: list[tuple[str, object]]) -> bool:

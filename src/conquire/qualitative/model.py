@@ -22,6 +22,7 @@ from conquire.qualitative.expert import expert
 from conquire.qualitative.logs import as_log
 from conquire.qualitative.problem import Constraint, QualitativeProblem, Relations
 from conquire.qualitative.reasoner import Reasoner
+from conquire.qualitative.rules import Rule
 
 EXPLANATION_SECONDS = 2.0
 REPROVING_SECONDS = 20.0
@@ -120,8 +121,16 @@ class QualitativeModel(QualitativeProblem, Model):
         return [text for text, _ in self.review()]
 
     def review(self) -> list[tuple[str, Constraint]]:
+        """A rule that repeats is one sentence, with its first pair."""
+        return [
+            (self.rule_sentence(pairs, rule.label, rule.lag), self.named((rule.i, rule.j, self.label_under(rule))))
+            for pairs, rule in self.repeats.gathered(self.direct_rules())
+        ]
+
+    def direct_rules(self) -> list[Rule]:
+        """The rules that do not follow from the others."""
         cells = self.reasoner(EXPLANATION_SECONDS).irredundant(self.plain_labels)
-        return [(self.sentence(constraint), constraint) for constraint in map(self.named, cells)]
+        return [Rule(*cell).oriented(self.calculus) for cell in cells]
 
     def overview(self) -> Overview:
         summary = f"{counted(len(self.entities), 'name')} ({self.calculus.name})"

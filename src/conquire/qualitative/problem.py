@@ -9,13 +9,16 @@ import numpy as np
 
 from conquire.compiled import Array
 from conquire.core.model import ConstraintLike
-from conquire.core.names import Spellings, index_of
+from conquire.core.names import Spellings, index_of, listed, quoted
 from conquire.core.questions import Json
 from conquire.errors import InputError, located, unknown
 from conquire.qualitative import wording
 from conquire.qualitative.background import Background
 from conquire.qualitative.calculi import calculus_named
 from conquire.qualitative.calculus import Calculus, Cell, Label
+from conquire.qualitative.pairs import Pairs
+from conquire.qualitative.repeats import Repeats
+from conquire.qualitative.rules import Rule, Timing
 
 ENTITY_LIMIT = 10_000
 WIDE_ENTITY_LIMIT = 1_000
@@ -43,7 +46,11 @@ class QualitativeProblem:
         entities: Their names.
         constraints: Triples (x, y, relations), which a learner takes as known.
         background: What is known beyond the relations.
+        phases: Groups of entities that people think of together, by name.
     """
+
+    takes_lags = False
+    """Whether a rule may say how long to wait."""
 
     def __init__(
         self,
@@ -51,12 +58,20 @@ class QualitativeProblem:
         entities: Iterable[str],
         constraints: Iterable[tuple[str, str, Relations]] = (),
         background: Sequence[Background] = (),
+        phases: Mapping[str, Iterable[str]] | None = None,
     ) -> None:
         self.calculus = calculus_named(calculus) if isinstance(calculus, str) else calculus
         self.entities = tuple(map(str, entities))
         check_size(self.calculus, len(self.entities))
         self.index = index_of(self.entities, "entity")
         self.background = tuple(background)
+        self.phases: list[tuple[str, ...]] = [()] * len(self.entities)
+        """For each entity, the groups that it is in, outermost first."""
+        for phase, members in (phases or {}).items():
+            with located(f"phase {phase!r}"):
+                index_of([phase], "phase")
+                for k in set(map(self.position, members)):
+                    self.phases[k] += (phase,)
         cells = []
         for position, constraint in enumerate(constraints, 1):
             with located(f"constraint {position}"):
@@ -116,16 +131,77 @@ class QualitativeProblem:
 
     def groups(self) -> Array:
         """A number for each entity, the same for those that people think of together."""
-        return np.zeros(len(self.entities), int)
+        return self._phase_numbers
 
     def group_name(self, subject: int, others: Sequence[int]) -> str | None:
         """What people call exactly these entities, seen from the subject."""
-        return None
+        phase = self._phase_numbers[others[0]]
+        inside = set(np.flatnonzero(self._phase_numbers == phase).tolist())
+        if not phase or len(others) < 3 or inside != set(others):
+            return None
+        names = listed(quoted(self.entities[k]) for k in sorted(others))
+        return f"the {len(others)} tasks of phase {quoted(self.phases[others[0]][-1])} ({names})"
 
     def sentence(self, constraint: ConstraintLike) -> str:
         """One constraint in words."""
         i, j, label = self.cell_of(constraint)
-        return wording.rule(self.entities[i], self.entities[j], label, self.dialect(i, j), self.dialect(j, i))
+        return self.rule_sentence(Pairs.single(i, j), label)
+
+    def rule_sentence(self, pairs: Pairs, label: Label, lag: float = 0) -> str:
+        """In words, the rule that holds of each of some pairs."""
+        (i, j), (scope, x, y) = pairs.first, self.repeats.in_a_sentence(pairs) if pairs.is_repeat else ("", "", "")
+        x, y = x or quoted(self.entities[i]), y or quoted(self.entities[j])
+        return scope + self._rule_text(x, y, Rule(i, j, label, lag))
+
+    def _rule_text(self, x: str, y: str, rule: Rule) -> str:
+        return wording.rule(x, y, rule.label, self.dialect(rule.i, rule.j), self.dialect(rule.j, rule.i))
+
+    @cached_property
+    def repeats(self) -> Repeats:
+        """The entities that are the same thing on each level, in each zone, and so on."""
+        return Repeats(self.entities, self.phases)
+
+    # Rules as people state them
+
+    def ids(self) -> list[str]:
+        """What people can type in place of each name."""
+        return [str(k + 1) for k in range(len(self.entities))]
+
+    def stated_rules(self) -> list[Rule]:
+        """The constraints, with links as they were stated."""
+        return [Rule(*cell).oriented(self.calculus) for cell in self.calculus.cells(self.labels)]
+
+    def label_under(self, rule: Rule) -> Label:
+        """The relations that a rule leaves. Raises InputError if this problem cannot hold it."""
+        if rule.lag:
+            raise InputError("a lag needs a plan with durations")
+        return rule.label
+
+    def can_hold(self, rule: Rule) -> bool:
+        """Whether a rule from another problem makes sense in this one."""
+        try:
+            self.label_under(rule)
+        except InputError:
+            return False
+        return True
+
+    def has_time_for_anything(self) -> bool:
+        """Whether there is a solution whenever the entities can be put one after another."""
+        return not self.background
+
+    def with_rules(self, rules: Sequence[Rule]) -> Self:
+        """The same problem with these rules too, as final."""
+        labels = self.labels & self.calculus.labels_of(len(self.entities), (rule[:3] for rule in rules))
+        return self.with_labels(labels, np.where(labels == self.labels, self.confirmed, labels))
+
+    def timing(self) -> Timing:
+        """Without durations, each entity takes one step."""
+        size = len(self.entities)
+        return Timing([1] * size, [0] * size, "step")
+
+    def planned(self) -> Mapping[str, tuple[float, float]]:
+        """When entities start and end by the dates in their file."""
+        return {}
 
     # What answers depend on
 
@@ -155,6 +231,11 @@ class QualitativeProblem:
         labels, confirmed = self.labels.copy(), self.confirmed.copy()
         labels[self.presumed], confirmed[self.presumed] = self.calculus.universal, 0
         return self.with_labels(labels, confirmed)
+
+    @cached_property
+    def _phase_numbers(self) -> Array:
+        numbers: dict[tuple[str, ...], int] = {(): 0}
+        return np.array([numbers.setdefault(phase, len(numbers)) for phase in self.phases])
 
     @cached_property
     def _spellings(self) -> Spellings:

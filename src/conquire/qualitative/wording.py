@@ -57,17 +57,17 @@ def question(kind: str, x: str, items: Sequence[tuple[str, Calculus, Label]], gr
 
 
 def rule(x: str, y: str, label: Label, forward: Calculus, backward: Calculus) -> str:
-    """A constraint as a sentence, in whichever direction and polarity reads best."""
+    """A constraint between two quoted names as a sentence, in whichever direction and polarity reads best."""
     spoken = forward.universal & ~forward.unspoken
     if label & spoken in (0, spoken):
-        return f"{quoted(x)} and {quoted(y)} {'are independent' if label & spoken else 'have no relation left'}."
+        return f"{x} and {y} {'are independent' if label & spoken else 'have no relation left'}."
     readings = []
     for first, second, calculus, allowed in ((x, y, forward, label), (y, x, backward, forward.converse(label))):
         rank = {text: position for position, text in enumerate(phrases(calculus).values())}
         for verb, said in (("must", allowed), ("cannot", calculus.universal & ~allowed)):
             text, negated = predicate(calculus, said), verb == "cannot"
             awkwardness = negated and " no " in text, text not in rank, negated, rank.get(text, len(text))
-            readings.append((awkwardness, f"{{x}} {verb} {text}.", quoted(first), quoted(second)))
+            readings.append((awkwardness, f"{{x}} {verb} {text}.", first, second))
     return _filled(*min(readings, key=lambda reading: reading[0])[1:])
 
 

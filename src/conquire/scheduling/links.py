@@ -1,24 +1,34 @@
 """Planners' links as Allen labels, and back."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
+from conquire.errors import InputError
 from conquire.qualitative.calculi.allen import allen
 from conquire.qualitative.calculus import Cell, Label
 from conquire.scheduling import offsets
-from conquire.scheduling.plan import LINK_KINDS, Link, Plan
-
-_RELATIONS = {
-    "FS": "p m",
-    "SS": "p m o s si di fi eq",
-    "FF": "p m o s d f fi eq",
-    "SF": "p m mi o oi s si d di f fi eq",
-}
+from conquire.scheduling.plan import LINK_KINDS, Link, Plan, Task
 
 
 def usual_label(kind: str) -> Label:
-    return allen().label(_RELATIONS[kind].split())
+    return allen().rule_names[kind][0]
+
+
+def kind_of(label: Label) -> str | None:
+    """The kind of link that people mean by a label, if any."""
+    return next((kind for kind in LINK_KINDS if usual_label(kind) == label), None)
+
+
+@lru_cache(maxsize=1 << 14)
+def label_between(first: float, second: float, kind: str, lag: float, grid: float | None) -> Label:
+    """What a link leaves between tasks of these durations. Raises InputError if a plan cannot hold its lag."""
+    link = Link("first", "second", kind, lag)
+    try:
+        return as_cell(Plan([Task("first", first), Task("second", second)], links=[link], grid=grid), link)[2]
+    except InputError as error:
+        raise InputError(str(error).removeprefix("link 1: ")) from None
 
 
 def as_cell(plan: Plan, link: Link) -> Cell:

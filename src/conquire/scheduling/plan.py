@@ -43,6 +43,10 @@ class Task:
     """The summary rows above it, outermost first."""
     namesake_of: str = ""
     """Its name in a file where another task of its phase has the same."""
+    id: str = field(default="", compare=False)
+    """What people type for it in a list of predecessors. By default, its place among the tasks."""
+    planned: Sequence[float] = field(default=(), compare=False)
+    """Its start and end by the dates in its file, in days from the first. They only steer the questions."""
 
 
 class Link(NamedTuple):

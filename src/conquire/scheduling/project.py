@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -10,20 +10,22 @@ from typing import Literal, Self
 
 import numpy as np
 
-from conquire.compiled import Array
 from conquire.core.model import Model, Overview
-from conquire.core.names import counted, listed, quoted
+from conquire.core.names import counted, listed
 from conquire.core.verdicts import Solution, Verdict
+from conquire.errors import InputError
 from conquire.qualitative.background import Background
 from conquire.qualitative.calculi.allen import allen, allen_with_milestones, milestone_dialect
-from conquire.qualitative.calculus import Calculus, Cell
+from conquire.qualitative.calculus import Calculus, Cell, Label
 from conquire.qualitative.model import EXPLANATION_SECONDS, QualitativeModel
 from conquire.qualitative.problem import Constraint, Relations
+from conquire.qualitative.repeats import Repeats
+from conquire.qualitative.rules import Rule, Timing
 from conquire.scheduling import comparing, links
 from conquire.scheduling.background import PlanBackground, load_solver
 from conquire.scheduling.floats import early_and_late
 from conquire.scheduling.formulation import formulate
-from conquire.scheduling.plan import Link, Plan, exact, number
+from conquire.scheduling.plan import LINK_KINDS, Link, Plan, exact, number
 
 
 class Project(QualitativeModel):
@@ -33,7 +35,7 @@ class Project(QualitativeModel):
     relation says how long a gap is. `constraints` and `background` are those of `QualitativeModel`.
     """
 
-    has_schedule = True
+    has_schedule = takes_lags = True
     schedule: Solution | None = None
     """Set by `scheduled`, for exports that show times."""
 
@@ -44,6 +46,7 @@ class Project(QualitativeModel):
         self.not_modelled = plan.not_modelled
         calculus = allen() if plan.durations.all() else allen_with_milestones()
         super().__init__(calculus, plan.index, constraints, [PlanBackground(self.plan), *background])
+        self.phases = [tuple(task.phase) for task in plan.tasks]
         self.given_links = {link: links.as_cell(plan, link) for link in plan.links}
         """Each with the relations that it leaves. Those depend on the durations, so files keep the links."""
         self.given_constraints = self.labels
@@ -74,28 +77,61 @@ class Project(QualitativeModel):
         milestones = not self.plan.tasks[i].duration, not self.plan.tasks[j].duration
         return milestone_dialect(*milestones) if any(milestones) else self.calculus
 
-    def groups(self) -> Array:
-        return self._phase_numbers
+    @cached_property
+    def repeats(self) -> Repeats:
+        # Namesakes in a file were told apart by their phase, or by their ID.
+        stems = [t.namesake_of or t.name.removesuffix(f" ({t.phase[-1]})" if t.phase else "") for t in self.plan.tasks]
+        return Repeats(self.entities, self.phases, stems)
 
-    def group_name(self, subject: int, others: Sequence[int]) -> str | None:
-        phase = self._phase_numbers[others[0]]
-        inside = set(np.flatnonzero(self._phase_numbers == phase).tolist())
-        if not phase or len(others) < 3 or inside != set(others):
-            return None
-        names = listed(quoted(self.entities[k]) for k in sorted(others))
-        return f"the {len(others)} tasks of phase {quoted(self.plan.tasks[others[0]].phase[-1])} ({names})"
+    def ids(self) -> list[str]:
+        given = [task.id for task in self.plan.tasks]
+        return given if all(given) and len(set(given)) == len(given) else super().ids()
 
-    def describe(self) -> list[str]:
-        def lagged(link: Link) -> str:
-            first, second = ({"S": "start", "F": "finish"}[end] for end in link.kind)
-            when = f"{abs(link.lag):g} {self.plan.unit or 'units'} {'after' if link.lag > 0 else 'before'}"
-            successor, predecessor = quoted(link.successor), quoted(link.predecessor)
-            return f"{successor} must {second} no earlier than {when} the {first} of {predecessor}."
+    def stated_rules(self) -> list[Rule]:
+        standing = self._standing_links()
+        linked = self.calculus.labels_of(len(self.entities), standing.values())
+        stated = [Rule(i, j, links.usual_label(link.kind), link.lag) for link, (i, j, _) in standing.items()]
+        return stated + [rule for rule in super().stated_rules() if linked.item(rule.i, rule.j) & ~rule.label]
 
-        return [*super().describe(), *map(lagged, self.plan.links)]
+    def label_under(self, rule: Rule) -> Label:
+        if kind := links.kind_of(rule.label):
+            first, second = self.plan.tasks[rule.i], self.plan.tasks[rule.j]
+            return links.label_between(first.duration, second.duration, kind, rule.lag, self.plan.grid)
+        if rule.lag:
+            raise InputError(f"a lag goes with a link: {listed(LINK_KINDS, 'or')}")
+        return rule.label
 
-    def review(self) -> list[tuple[str, Constraint]]:
-        return [(self.sentence(constraint), constraint) for constraint in self._beyond_lags()]
+    def with_rules(self, rules: Sequence[Rule]) -> Self:
+        names, kinds = self.entities, [links.kind_of(rule.label) for rule in rules]
+        added = [Link(names[rule.i], names[rule.j], kind, rule.lag) for rule, kind in zip(rules, kinds) if kind]
+        plan = replace(self.plan, links=list(dict.fromkeys([*self._standing_links(), *added])))
+        project = type(self)(plan, background=self.background[1:])
+        others = self.calculus.labels_of(len(names), (rule[:3] for rule, kind in zip(rules, kinds) if not kind))
+        project.given_constraints = others & self.given_constraints
+        labels = project.labels & self.labels & others
+        return project.with_labels(labels, np.where(labels == self.labels, self.confirmed, labels))
+
+    def has_time_for_anything(self) -> bool:
+        return not self.background[1:] and not np.isfinite(self.plan.windows).all(axis=1).any()
+
+    def timing(self) -> Timing:
+        tasks = self.plan.tasks
+        lengths, releases = [task.duration for task in tasks], [task.release for task in tasks]
+        return Timing(lengths, releases, self.plan.unit.removesuffix("s") or "unit", bool(self.plan.loads))
+
+    def planned(self) -> Mapping[str, tuple[float, float]]:
+        return {task.name: (task.planned[0], task.planned[-1]) for task in self.plan.tasks if task.planned}
+
+    def _rule_text(self, x: str, y: str, rule: Rule) -> str:
+        if not (rule.lag and (kind := links.kind_of(rule.label))):
+            return super()._rule_text(x, y, rule)
+        first, second = ({"S": "start", "F": "finish"}[end] for end in kind)
+        when = f"{self.timing().amount(abs(rule.lag))} {'after' if rule.lag > 0 else 'before'}"
+        return f"{y} must {second} no earlier than {when} the {first} of {x}."
+
+    def direct_rules(self) -> list[Rule]:
+        lagged = (rule for rule in self.stated_rules() if rule.lag)
+        return [*(Rule(*self.cell(*constraint)).oriented(self.calculus) for constraint in self._beyond_lags()), *lagged]
 
     def as_links(self) -> tuple[list[Link], list[Constraint]]:
         """The fewest links that say what the model says, and the constraints that links can only approach."""
@@ -202,6 +238,12 @@ class Project(QualitativeModel):
         project.schedule = solution
         return project
 
+    def _standing_links(self) -> dict[Link, Cell]:
+        """Less those that were only presumed, and have been dropped."""
+        return {
+            k: cell for k, cell in self.given_links.items() if k.lag or not self.labels[cell[:2]] & ~np.uint16(cell[2])
+        }
+
     def _unsatisfiable(self) -> Solution:
         """Blames the rules if they conflict whatever the numbers are, as a loop of links does."""
         verdict = self.rules_alone().with_status(None).check(EXPLANATION_SECONDS, closure_only=True)
@@ -228,8 +270,3 @@ class Project(QualitativeModel):
         )
         cells = self.reasoner(5 * EXPLANATION_SECONDS).irredundant(self.plain_labels)
         return [self.named((i, j, label)) for i, j, label in cells if said_by_lags.item(i, j) & ~label]
-
-    @cached_property
-    def _phase_numbers(self) -> Array:
-        numbers: dict[tuple[str, ...], int] = {(): 0}
-        return np.array([numbers.setdefault(tuple(task.phase), len(numbers)) for task in self.plan.tasks])

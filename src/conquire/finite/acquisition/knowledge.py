@@ -150,7 +150,7 @@ class FiniteKnowledge:
             self.solutions += [np.array(question.values)] * question.is_complete
         else:
             self.refusals[self.space.clause_count] = question
-        _apply(self.space, question, ids, value)
+        _apply(self.space, question, ids, bool(value))
         if self.space.contradictory:  # A slip is likelier than a clash, so this answer is the first to be checked.
             self._relied_on.append(question)
         if value and isinstance(question, Holds) and (ids >= self._candidates).any():
@@ -217,7 +217,7 @@ class FiniteKnowledge:
         exact = "every network of the language that fits the answers has these solutions"
         if len(_judged(self.log)) == assignment_count(self.constraints.bounds):
             return "every complete assignment was put to the oracle, and the model agrees on each"
-        if not (answers := [value for value in self._trials_done() if value is not None]):
+        if not (answers := [bool(value) for value in self._trials_done() if value is not None]):
             return f"{exact}; no trial has looked for a rule outside it"
         return (
             f"{exact}; the oracle also agreed on {counted(sum(answers), 'solution')} and"
@@ -335,6 +335,9 @@ class FiniteKnowledge:
         return [
             c.to_json() | {"confidence": round(float(right[scope_of[k]]), 6)} for c, k in zip(model.constraints, ids)
         ]
+
+    def outlook(self) -> None:
+        return None
 
     def figures(self) -> dict[str, float]:
         log = self.log[: len(self.log) - len(self._trials_done())]

@@ -69,7 +69,7 @@ class _Adaptive:
         self.free = space.open
         for question in knowledge.pending:
             self.free[knowledge.ids(question)] = False
-        if knowledge.options.questions != "checklist":
+        if not knowledge.options.allows_checklists:
             return next(self._questions(), None)
         lines: list[Asked] = []
         for question in self._questions():

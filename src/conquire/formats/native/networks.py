@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -54,6 +54,7 @@ class ConstraintSchema(Schema):
 class NetworkSchema(Header):
     calculus: str | CalculusSchema | None = None
     entities: list[str]
+    phases: dict[str, list[str]] = {}
     constraints: list[ConstraintSchema] = []
     reviewed: list[str] = []
     open: list[PairsSchema] = []
@@ -68,10 +69,13 @@ class TaskSchema(Schema):
     deadline: float | None = None
     phase: list[str] | str = []
     namesake_of: str = ""
+    id: str = ""
+    planned: tuple[float, float] | None = None
 
     def as_task(self) -> Task:
         phase = [self.phase] if isinstance(self.phase, str) else self.phase
-        return Task(self.name, self.duration, self.demands, self.release, self.deadline, phase, self.namesake_of)
+        numbers = self.duration, self.demands, self.release, self.deadline
+        return Task(self.name, *numbers, phase, self.namesake_of, self.id, self.planned or ())
 
 
 class LinkSchema(Schema):
@@ -112,12 +116,15 @@ def network_of(given: Any, named: Calculus | None) -> QualitativeModel:
         calculus = named or calculus_for({name for *_, names in constraints for name in names})
     if named and named.relations != calculus.relations:
         raise InputError(f"is in the calculus {calculus.name}, not {named.name}")
-    return _with_progress(QualitativeModel(calculus, document.entities, constraints), document)
+    return _with_progress(QualitativeModel(calculus, document.entities, constraints, phases=document.phases), document)
 
 
 def project_of(given: Any) -> Project:
     document = validated(ProjectSchema, given)
     tasks = [task.as_task() for task in document.tasks]
+    if document.phases:
+        grouped = QualitativeModel("allen", [task.name for task in tasks], phases=document.phases)
+        tasks = [replace(task, phase=(*task.phase, *phases)) for task, phases in zip(tasks, grouped.phases)]
     if str(document.calculus or "allen").lower() != "allen":
         raise InputError("a file with tasks is in the calculus allen")
     if document.version is None and (strays := set(document.entities) - {task.name for task in tasks}):
@@ -197,7 +204,20 @@ def document_of(model: QualitativeModel) -> Json:
         "open": [model.named((i, j, still_open.item(i, j))).to_json() for i, j in np.argwhere(still_open).tolist()],
         "unasked": _by_subject(model, unasked * free),
     }
-    return document | without_blanks(progress) | (_plan(model.plan, links) if isinstance(model, Project) else {})
+    return (
+        document
+        | without_blanks(progress)
+        | (_plan(model.plan, links) if isinstance(model, Project) else _phases(model))
+    )
+
+
+def _phases(model: QualitativeModel) -> Json:
+    members = defaultdict(list)
+    for depth in range(max(map(len, model.phases))):  # Outer phases first, so that they are read back as such.
+        for entity, path in zip(model.entities, model.phases):
+            members[path[depth] if depth < len(path) else None].append(entity)
+    members.pop(None, None)
+    return without_blanks({"phases": dict(members)})
 
 
 def _constraint(model: QualitativeModel, cell: Cell, unasked: int) -> Json:

@@ -1,16 +1,17 @@
 """What still applies of the answers about an earlier version of a network."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from conquire.compiled import Array
 from conquire.core.acquisition import Past
-from conquire.core.questions import Answer
+from conquire.core.questions import Answer, Question, Value
 from conquire.qualitative.acquisition.statements import Statements
 from conquire.qualitative.calculus import Cell, Label
+from conquire.qualitative.choices import Choice, Recall, Tie
 from conquire.qualitative.problem import QualitativeProblem
 from conquire.qualitative.questions import RelationQuestion
 
@@ -40,7 +41,18 @@ def carry(past: Past, problem: QualitativeProblem) -> list[Answer]:
             restated = RelationQuestion(problem, question.kind, *kept)
             restated.chance = question.chance
             carried.append(answer._replace(question=restated))
-    return carried
+    for answer in past.answers:
+        if line := _carried_line(answer, earlier, problem, moved, constrained):
+            carried.append(answer._replace(question=line))
+    return sorted(carried, key=lambda answer: answer.number)
+
+
+def less_asked(problem: Problem, asked: Iterable[RelationQuestion]) -> Problem:
+    """The problem, in which the pairs of these questions are left for their answers to settle."""
+    confirmed = problem.confirmed.copy()
+    for i, j, _ in (cell for question in asked for cell in question.cells):
+        confirmed[i, j] = confirmed[j, i] = 0
+    return problem.with_labels(problem.labels, confirmed, problem.presumed)
 
 
 def less_contested(problem: Problem, past: Sequence[Past]) -> Problem:
@@ -51,18 +63,48 @@ def less_contested(problem: Problem, past: Sequence[Past]) -> Problem:
     if not past:
         return problem
     confirmed = problem.confirmed.copy()
-    for earlier, asked, moved, constrained in (_edit(own, problem) for own in past):
+    for own in past:
+        earlier, asked, moved, constrained = _edit(own, problem)
+        for line, choice in ((answer.question, answer.value) for answer in own.answers):
+            if isinstance(line, Tie) and isinstance(choice, Choice) and _is_overruled(line, constrained):
+                (rule,) = line.rules(choice)
+                i, j, label = moved[rule.i], moved[rule.j], earlier.label_under(rule)
+                confirmed[i, j] &= label
+                confirmed[j, i] &= problem.calculus.converse(label)
         refused = (question.cells for answer, question in asked if answer.value is False)
         if pairs := {(i, j) for cells in refused for i, j, _ in cells if constrained.item(i, j)}:
             certain = earlier.without_presumptions()
             said = Statements(earlier.calculus, certain.labels, certain.confirmed)
             for answer, question in asked:
                 if answer.value is not None:
-                    said.add(question, answer.value)
+                    said.add(question, bool(answer.value))
             for i, j in pairs:
                 confirmed[moved[i], moved[j]] &= said.allowed[i, j]
                 confirmed[moved[j], moved[i]] &= said.allowed[j, i]
     return problem.with_labels(problem.labels, confirmed, problem.presumed)
+
+
+def _carried_line(
+    answer: Answer, earlier: QualitativeProblem, problem: QualitativeProblem, moved: dict[int, int], constrained: Array
+) -> Question | None:
+    """A line of a screen holds of each of its pairs, so it only loses those that are gone."""
+    line = answer.question
+    if isinstance(line, Recall) and line.entity in moved:
+        return Recall(problem, moved[line.entity], line.turn)
+    if not isinstance(line, Tie) or _is_overruled(line, constrained) or not (pairs := line.pairs.moved(moved)):
+        return None
+    tie = Tie(problem, pairs, line.turn, line.suggested)
+    tie.is_added = line.is_added
+    for choice in (answer.value, line.suggested):
+        if isinstance(choice, Choice) and choice.lag:
+            same_unit = earlier.timing().unit == problem.timing().unit
+            if not (same_unit and all(map(problem.can_hold, tie.rules(choice)))):
+                return None
+    return tie
+
+
+def _is_overruled(line: Tie, constrained: Array) -> bool:
+    return not line.pairs.is_repeat and bool(constrained[line.pairs.first])
 
 
 class _Edit(NamedTuple):
@@ -99,7 +141,7 @@ class _PlainAnswers:
     """The relations that answers allowed or denied outright."""
 
     def __init__(self, problem: QualitativeProblem, asked: Sequence[tuple[Answer, RelationQuestion]]) -> None:
-        self._said: defaultdict[tuple[int, int, bool | None], Label] = defaultdict(int)
+        self._said: defaultdict[tuple[int, int, Value], Label] = defaultdict(int)
         for answer, question in asked:
             for i, j, label in question.cells:
                 if _speaks_of_each(answer, question) or (len(question.cells) == 1 and label.bit_count() == 1):

@@ -10,17 +10,18 @@ from itertools import takewhile
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.core.acquisition import Learner, Progress
+from conquire.core.acquisition import Given, Learner, Progress
 from conquire.core.conflicts import minimal_subset
 from conquire.core.model import ConstraintLike, Status
 from conquire.core.names import counted
 from conquire.core.options import Options
-from conquire.core.questions import Answer, Json, Value
+from conquire.core.questions import Answer, Json, Question, Value
 from conquire.errors import InputError
+from conquire.qualitative.acquisition.choosing.hints import drafted
 from conquire.qualitative.acquisition.statements import Statements
 from conquire.qualitative.calculus import Cell, Label
 from conquire.qualitative.engine.network import Network
-from conquire.qualitative.logs import Log
+from conquire.qualitative.logs import as_log
 from conquire.qualitative.model import QualitativeModel
 from conquire.qualitative.questions import RelationQuestion
 
@@ -33,14 +34,20 @@ class QualitativeKnowledge:
     examples_clash: str | None = None
     """A log only steers, so it cannot clash."""
 
-    def __init__(self, problem: QualitativeModel, options: Options, log: Log | None = None) -> None:
+    def __init__(
+        self,
+        problem: QualitativeModel,
+        options: Options,
+        verdicts: Mapping[RelationQuestion, Value],
+        given: Given | None = None,
+    ) -> None:
         self.problem, self.options, self.calculus = problem, options, problem.calculus
         self.size, self._known = len(problem.entities), problem.without_presumptions()
         self.said = Statements(problem.calculus, self._known.labels, self._known.confirmed)
         self.network = Network(problem.calculus, self._known.labels)
         """What follows from that. Learners read it, and have it narrowed by the methods below."""
-        self.hints = _hints(problem, log)
-        """The relations that a log or a fitted rule suggests are allowed, if there are any. They settle nothing."""
+        self.hints = _hints(problem, given or Given())
+        """The relations that a log, a draft or a fitted rule suggests, if any. They settle nothing."""
         self.log: list[tuple[RelationQuestion, Value]] = []
         self.unknown: set[RelationQuestion] = set()
         self.puzzling: list[RelationQuestion] = []
@@ -50,6 +57,8 @@ class QualitativeKnowledge:
         np.fill_diagonal(self._unanswerable, self.calculus.universal)
         self._unsatisfiable = False
         self._deadline: float | None = None
+        for question, value in verdicts.items():
+            self.absorb(question, value)
 
     @property
     def collapsed(self) -> bool:
@@ -67,7 +76,9 @@ class QualitativeKnowledge:
         """The labels that background knowledge leaves before any answer."""
         return self.problem.reasoner().possible(self._known.labels)
 
-    def absorb(self, question: RelationQuestion, value: Value) -> bool:
+    def absorb(self, question: Question, value: Value) -> bool:
+        if not isinstance(question, RelationQuestion):
+            return False
         self.log.append((question, value))
         self._deadline = None
         if value is None:
@@ -79,7 +90,7 @@ class QualitativeKnowledge:
                 self._unanswerable[i, j] |= label
                 self._unanswerable[j, i] |= self.calculus.converse(label)
             return True
-        self.said.add(question, value)
+        self.said.add(question, bool(value))
         while self.said.narrowed:
             i, j = self.said.narrowed.pop()
             self.network.restrict(i, j, self.said.labels.item(i, j))
@@ -97,8 +108,9 @@ class QualitativeKnowledge:
         cells = self.calculus.cells(self.model().plain_labels)
         return [self.problem.named(cell).to_json() | {"confidence": round(right.item(cell[:2]), 6)} for cell in cells]
 
-    def matters(self, question: RelationQuestion) -> bool:
-        return any(label & self.network.label(i, j) & ~self.said.allowed.item(i, j) for i, j, label in question.cells)
+    def matters(self, question: Question) -> bool:
+        cells = question.cells if isinstance(question, RelationQuestion) else ()
+        return any(label & self.network.label(i, j) & ~self.said.allowed.item(i, j) for i, j, label in cells)
 
     def prepare(self) -> None:
         for background in self.problem.background:
@@ -228,6 +240,9 @@ class QualitativeKnowledge:
         total = self.size * (self.size - 1) // 2
         return Progress(total - int(unsettled), total, "pairs")
 
+    def outlook(self) -> None:
+        return None
+
     def figures(self) -> dict[str, float]:
         universal = self.calculus.universal
         counts = Counter((len(q.cells) == 1 and q.cells[0][2] == universal, value) for q, value in self.log)
@@ -248,8 +263,13 @@ class QualitativeKnowledge:
         return self.network.labels()
 
 
-def _hints(problem: QualitativeModel, log: Log | None) -> Array | None:
-    if log is None and not problem.has_presumed_rules:
+def _hints(problem: QualitativeModel, given: Given) -> Array | None:
+    examples, draft, _ = given
+    if examples is None and draft is None and not problem.has_presumed_rules:
         return None
-    fitted = problem.labels * problem.presumed
-    return fitted | problem.calculus.pack(log.support(problem) > 0) if log else fitted
+    hints = problem.labels * problem.presumed
+    if isinstance(draft, QualitativeModel):
+        rules, covered = drafted(problem, draft)
+        cells, both = [(*rule[:2], problem.label_under(rule)) for rule in rules], np.ix_(covered, covered)
+        hints[both] = problem.calculus.labels_of(len(hints), cells)[both]
+    return hints | problem.calculus.pack(as_log(examples).support(problem) > 0) if examples else hints

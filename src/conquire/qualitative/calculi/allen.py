@@ -33,6 +33,16 @@ SPELLINGS = {
     "fi": "fi finished-by is-finished IsFinishedXY",
     "eq": "= e equal equals ExactXY",
 }
+RULES = {
+    "FS": ("p m", "after"),
+    "before": ("pi mi", "before"),
+    "SS": ("p m o s si di fi eq", "may start once it has started"),
+    "FF": ("p m o s d f fi eq", "must not end before it ends"),
+    "apart": ("p m pi mi", "not at the same time"),
+    "straight": ("m", "straight after"),
+    "during": ("si di fi eq", "during"),
+    "SF": ("p m mi o oi s si d di f fi eq", "must not end before it starts"),
+}
 # Columns: start-start, start-end, end-start and end-end.
 SIGNS = np.array([[np.sign(a - b) for a in x for b in REFERENCE] for x in EXAMPLES.values()])
 _BY_SIGNS = np.zeros((3, 3, 3, 3), np.int8)
@@ -95,6 +105,9 @@ def _of_intervals(name: str, intervals: Array) -> Calculus:
         arrangement="timing",
         sketches=EXAMPLES,
         given_weights=weights,
+        order=calculus.label(["p", "m"]),
+        endpoint_signs=SIGNS.reshape(-1, 2, 2),
+        rule_names={word: (calculus.label(names.split()), phrase) for word, (names, phrase) in RULES.items()},
     )
 
 

@@ -31,7 +31,8 @@ def point() -> Calculus:
     }
     spellings = {"<": "< lt before", "=": "= == eq equal equals", ">": "> gt after"}
     sketches = {"<": (1, 1), "=": (3, 3), ">": (5, 5)}
-    return replace(_of_points("point", ORDERS, conditions), spellings=spellings, sketches=sketches, arrangement="order")
+    calculus = _of_points("point", ORDERS, conditions)
+    return replace(calculus, spellings=spellings, sketches=sketches, arrangement="order", order=calculus.label("<"))
 
 
 @cache

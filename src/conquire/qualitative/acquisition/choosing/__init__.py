@@ -1,0 +1,1 @@
+"""Level `open`: what people have chosen on screens, what follows from it, and what is probably still missing."""

@@ -1,0 +1,126 @@
+"""What follows from a problem's rules and those that people have chosen."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from conquire.compiled import Array
+from conquire.core.conflicts import minimal_subset
+from conquire.qualitative import rules
+from conquire.qualitative.acquisition.choosing.testimony import Claim
+from conquire.qualitative.calculus import Calculus, Label
+from conquire.qualitative.model import QualitativeModel
+from conquire.qualitative.precedence import Precedence
+from conquire.qualitative.rules import Rule
+
+CLOSURE_LIMIT = 400
+"""Beyond this many tasks, closure would keep people waiting. Some pairs are then asked that it would have settled."""
+
+
+class Logic:
+    """Made afresh whenever the claims change. `given` are the problem's own rules, which nobody can take back."""
+
+    def __init__(self, problem: QualitativeModel, given: Sequence[Rule], claims: Sequence[Claim], wait: float) -> None:
+        self.problem, self.given, self.claims = problem, given, claims
+        calculus, size = problem.calculus, len(problem.entities)
+        every = [*given, *(claim.rule for claim in claims)]
+        self.cells = [(rule.i, rule.j, problem.label_under(rule)) for rule in every]
+        self.instants = [problem.index[name] for name in problem.instants()]
+        order = Precedence(calculus, size, self.cells, self.instants)
+        self.before = order.before
+        """`before[i, j]`: whether i must be over when j starts."""
+        needed = [bool(rule.lag) or not implied for rule, implied in zip(every, order.implied)]
+        self.direct = [claim for claim, is_needed in zip(claims, needed[len(given) :]) if is_needed]
+        """The claims that do not follow from the others."""
+        self.links = [rule for rule, is_needed in zip(every, needed) if is_needed]
+        """Their rules, and those of the problem that do not."""
+        self.clash: list[Claim] | None = None
+        """Claims that cannot all hold, if that is known. Empty if the problem's own rules cannot."""
+        self.closed: Array | None = None
+        """What closure leaves of each pair, where the rules are more than links."""
+        labels = {rule.label for rule in every}
+        self._splits_order = any(_splits_order(calculus, label) for label in labels)
+        self._is_plain = bool(calculus.order) and all(_is_plain(calculus, label) for label in labels)
+        self._is_checked = False
+        if order.loop:
+            self.clash = [claims[k - len(given)] for k in order.loop if k >= len(given)]
+        elif not self._is_plain and (size <= CLOSURE_LIMIT or not calculus.order):
+            network = problem.reasoner().closed(calculus.labels_of(size, self.cells))
+            if network.empty:
+                deadline = time.monotonic() + wait
+                self._blame(lambda model: model.reasoner(deadline - time.monotonic()).closed(model.labels).empty)
+            else:
+                self.closed = network.labels()
+
+    @cached_property
+    def linked(self) -> Array:
+        """The pairs that have a direct rule, in both directions."""
+        linked = np.zeros_like(self.before)
+        for i, j, *_ in self.links:
+            linked[i, j] = linked[j, i] = True
+        return linked
+
+    @cached_property
+    def implied(self) -> Array:
+        """The pairs that need not be shown: those in a set order, and those with one relation left.
+
+        Only someone who tells "straight after" from "after" is asked about pairs that might be either.
+        """
+        ordered, calculus = self.before | self.before.T, self.problem.calculus
+        if self.closed is None:
+            return ordered
+        single = self.closed & (self.closed - 1) == 0
+        if self._splits_order or not calculus.order:
+            return np.asarray(single, bool)
+        by_closure = self.closed & (calculus.universal & ~calculus.order) == 0
+        return single | ordered | by_closure | by_closure.T
+
+    def implied_labels(self) -> Array:
+        """Of the implied pairs, the relations that are left."""
+        if self.closed is not None:
+            return self.closed * self.implied
+        calculus = self.problem.calculus
+        labels = self.before * calculus.dtype.type(calculus.order)
+        labels |= self.before.T * calculus.dtype.type(calculus.converse(calculus.order))
+        together = np.ix_(self.instants, self.instants)
+        labels[together] |= self.implied[together] * calculus.dtype.type(1 << calculus.identity)
+        return labels
+
+    def check(self, deadline: float) -> None:
+        """Look for a clash that takes a search, or the plan's numbers, to find. May raise TimeoutError."""
+        if self._is_checked or self.clash is not None:
+            return
+
+        def is_refuted(model: QualitativeModel) -> bool:
+            return model.reasoner(deadline - time.monotonic()).satisfiable(model.labels) is False
+
+        if not self._is_evident() and is_refuted(self.problem.with_rules([claim.rule for claim in self.direct])):
+            self._blame(is_refuted)
+        self._is_checked = True
+
+    def _is_evident(self) -> bool:
+        """Without a loop, tasks that only wait for each other can be done one at a time."""
+        order = self.problem.calculus.order
+        return all(rule.label == order for rule in self.links) and self.problem.has_time_for_anything()
+
+    def _blame(self, is_refuted: Callable[[QualitativeModel], bool]) -> None:
+        def clashes(some: list[Claim]) -> bool:
+            return is_refuted(self.problem.with_rules([claim.rule for claim in some]))
+
+        try:
+            self.clash = [] if clashes([]) else minimal_subset(self.direct[::-1], clashes)[::-1]
+        except TimeoutError:
+            self.clash = self.direct
+
+
+def _is_plain(calculus: Calculus, label: Label) -> bool:
+    """Whether closure would add next to nothing to the order that such a rule gives."""
+    apart = calculus.order | calculus.converse(calculus.order)
+    return label in (calculus.order, apart) or rules.has_lag(calculus, label)
+
+
+def _splits_order(calculus: Calculus, label: Label) -> bool:
+    orders = calculus.order, calculus.converse(calculus.order)
+    return not _is_plain(calculus, label) and any(label & order not in (0, order) for order in orders)

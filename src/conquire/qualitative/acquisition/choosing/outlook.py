@@ -1,0 +1,63 @@
+"""The earliest schedule under the links so far, by a forward pass, and what each new link did to its end."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+
+from conquire.core.acquisition import Outlook
+from conquire.core.names import quoted
+from conquire.qualitative.precedence import arcs_of
+from conquire.qualitative.problem import QualitativeProblem
+from conquire.qualitative.rules import Rule
+
+SLACK = 1e-9
+
+
+def outlook(problem: QualitativeProblem, old: Sequence[Rule], new: Sequence[Rule]) -> Outlook | None:
+    """None if the links leave no schedule."""
+    timing, forward, news = problem.timing(), _ForwardPass(problem), []
+    if not forward.add(old):
+        return None
+    for rule in new:
+        before = forward.end
+        if not forward.add([rule]):
+            return None
+        if (delay := forward.end - before) > SLACK:
+            x, y = (quoted(problem.entities[k]) for k in rule[:2])
+            news.append(f"The link from {x} to {y} adds {timing.amount(delay)}.")
+    if new and not news:
+        news = [f"The new {'links leave' if len(new) > 1 else 'link leaves'} the end where it was."]
+    is_rough = timing.needs_levelling or not all(arcs_of(problem.calculus, rule.label)[1] for rule in (*old, *new))
+    summary = f"The plan takes {timing.amount(forward.end)}{', by its links alone' * is_rough}."
+    spans = zip(problem.entities, forward.starts, timing.lengths)
+    return Outlook({name: (round(start, 6), round(start + length, 6)) for name, start, length in spans}, summary, news)
+
+
+class _ForwardPass:
+    def __init__(self, problem: QualitativeProblem) -> None:
+        timing = problem.timing()
+        self._calculus, self._lengths, self.starts = problem.calculus, timing.lengths, list(timing.releases)
+        self.end = max(map(sum, zip(self.starts, self._lengths)))
+        self._following = defaultdict[int, list[tuple[int, float]]](list)
+
+    def add(self, rules: Iterable[Rule]) -> bool:
+        """False if some task would have to wait for itself."""
+        lengths, changed = self._lengths, set()
+        for rule in rules:
+            for is_forward, own_end, other_end in arcs_of(self._calculus, rule.label)[0]:
+                first, second = rule[:2] if is_forward else rule[1::-1]
+                gap = own_end * lengths[first] - other_end * lengths[second] + rule.lag
+                self._following[first].append((second, gap))
+                changed.add(first)
+        queue, depth = deque(sorted(changed)), defaultdict[int, int](int)
+        while queue:
+            changed.remove(first := queue.popleft())
+            for second, gap in self._following[first]:
+                if (start := self.starts[first] + gap) > self.starts[second] + SLACK:
+                    self.starts[second], depth[second] = start, depth[first] + 1
+                    self.end = max(self.end, start + lengths[second])
+                    if depth[second] > len(lengths):
+                        return False
+                    if second not in changed:
+                        changed.add(second)
+                        queue.append(second)
+        return True

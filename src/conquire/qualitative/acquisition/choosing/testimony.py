@@ -1,0 +1,111 @@
+"""What people have chosen, taken by itself. The last word on a rule stands, and "none" clashes with nothing."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from conquire.core.questions import Value
+from conquire.qualitative.calculus import Label
+from conquire.qualitative.choices import MIXED, NONE, Choice, Recall, Tie
+from conquire.qualitative.pairs import Pairs
+from conquire.qualitative.rules import Rule
+
+
+@dataclass
+class Claim:
+    """A rule that stands, and the line on which it was last chosen."""
+
+    rule: Rule
+    tie: Tie
+    choice: Choice
+    first_turn: int
+    is_tick: bool
+    """Whether it has only come up on a blank line, where people also tick what merely follows."""
+    kept: int = 0
+    """How often it was left as it was suggested."""
+    stated: int = 0
+    """How often it took a click, or was typed."""
+
+    @property
+    def looks(self) -> int:
+        return self.kept + self.stated
+
+
+class Testimony:
+    """Matrices are symmetric."""
+
+    def __init__(self, size: int) -> None:
+        self.looks = np.zeros((size, size), np.uint8)
+        """How often a pair's line has had an answer."""
+        self.unknown = np.zeros((size, size), bool)
+        self.recalled = np.zeros(size, bool)
+        self.mixed: dict[Pairs, list[int]] = {}
+        """The repeats that were said to differ, and at which turns."""
+        self.disputed: dict[Pairs, None] = {}
+        """The lines whose rule was first chosen and then taken back."""
+        self.withdrawn_ticks: list[Rule] = []
+        self.turn = 0
+        """The latest."""
+        self.revision = 0
+        """Counts the changes to the rules."""
+        self._claims: defaultdict[frozenset[int], dict[tuple[int, Label], Claim]] = defaultdict(dict)
+        self._skips: Counter[Pairs] = Counter()
+
+    def claims(self) -> list[Claim]:
+        """Oldest first."""
+        return sorted((claim for own in self._claims.values() for claim in own.values()), key=lambda c: c.first_turn)
+
+    def add(self, line: Tie | Recall, value: Value) -> None:
+        self.turn = max(self.turn, line.turn)
+        if isinstance(line, Recall):
+            self.recalled[line.entity] = True
+            return
+        if value == MIXED and not line.pairs.is_repeat:
+            self._skips[line.pairs] += 1
+            if self._skips[line.pairs] == 1:
+                return
+            value = None  # So that nobody is asked for ever.
+        xs, ys = line.pairs.arrays()
+        both = np.concatenate([xs, ys]), np.concatenate([ys, xs])
+        shown = self._take_shown(line)
+        self.disputed.pop(line.pairs, None)
+        if value == NONE or isinstance(value, Choice):
+            self.looks[both] = np.minimum(self.looks[both], 100) + 1
+            self.unknown[both] = False
+        else:
+            for i, j, *_ in shown:  # Nothing is known any more of a pair whose rule is in doubt.
+                self.looks[i, j] = self.looks[j, i] = 0
+        if isinstance(value, Choice):
+            for rule in line.rules(value):
+                self._claim(rule, line, value, shown.pop(rule, None))
+        elif value is None:
+            self.unknown[both] = True
+        elif value == MIXED:
+            self.mixed.setdefault(line.pairs, []).append(line.turn)
+            for i, j in line.pairs.listed() if self.looks[both].all() else ():  # An earlier "none" was a slip.
+                self.looks[i, j] = self.looks[j, i] = bool(self._claims.get(frozenset((i, j))))
+        elif shown:
+            self.disputed[line.pairs] = None
+            self.withdrawn_ticks += [rule for rule, claim in shown.items() if claim.is_tick][:1]
+        self.revision += bool(shown)
+
+    def _take_shown(self, line: Tie) -> dict[Rule, Claim]:
+        """An answer replaces the rule that its line showed. A blank line for one pair stands for any of its rules."""
+        shown = []
+        if line.suggested:
+            shown = [self._claims[frozenset(r[:2])].pop((r.i, r.label), None) for r in line.rules(line.suggested)]
+        elif not line.pairs.is_repeat:
+            own = self._claims[frozenset(line.pairs.first)]
+            shown = [own.pop(key) for key, claim in list(own.items()) if claim.tie.turn != line.turn]
+        return {claim.rule: claim for claim in shown if claim}
+
+    def _claim(self, rule: Rule, line: Tie, choice: Choice, earlier: Claim | None) -> None:
+        own = self._claims[frozenset(rule[:2])]
+        claim = earlier or own.get((rule.i, rule.label))
+        if claim is None or claim.rule != rule:
+            claim, self.revision = Claim(rule, line, choice, line.turn, not line.suggested), self.revision + 1
+        claim.is_tick &= not line.is_added
+        was_kept = choice == line.suggested and not line.is_added
+        claim.kept, claim.stated = claim.kept + was_kept, claim.stated + (not was_kept)
+        claim.tie, claim.choice, own[rule.i, rule.label] = line, choice, claim

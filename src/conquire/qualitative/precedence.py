@@ -1,0 +1,104 @@
+"""Which entities the rules put wholly before which, by a search of the graph of their starts and ends.
+
+It knows less than closure does, but starts afresh in milliseconds on thousands of tasks. So a rule can be taken back.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cache
+from graphlib import TopologicalSorter
+from itertools import pairwise, product
+
+import numpy as np
+
+from conquire.compiled import Array
+from conquire.qualitative.calculi.orders import label_of
+from conquire.qualitative.calculus import Calculus, Cell, Label
+
+START, END = 0, 1
+Arc = tuple[bool, int, int]
+"""That one end comes no later than another: whether the first is x's (or y's), and which ends the two are."""
+
+
+@cache
+def arcs_of(calculus: Calculus, label: Label) -> tuple[tuple[Arc, ...], bool]:
+    """The fewest comparisons of ends that a label implies, and whether they are all that it says."""
+    if not calculus.order or not label:
+        return (), False
+    if calculus.endpoint_signs is None:
+        order = calculus.order
+        return tuple((own == order, END, START) for own in (order, calculus.converse(order)) if label == own), True
+    arcs, hull = list[Arc](), calculus.universal
+    for forward, signs in ((True, calculus.endpoint_signs), (False, -calculus.endpoint_signs.swapaxes(1, 2))):
+        implied = {ends: label_of(signs[:, ends[0], ends[1]] <= 0) for ends in product((START, END), repeat=2)}
+        holding = [ends for ends, allowed in implied.items() if not label & ~allowed]
+        for a, b in holding:
+            hull &= implied[a, b]
+            arcs += [(forward, a, b)] * (not any(c >= a and d <= b and (c, d) != (a, b) for c, d in holding))
+    return tuple(arcs), hull == label
+
+
+class Precedence:
+    """`instants` are the entities that have no length."""
+
+    def __init__(self, calculus: Calculus, size: int, cells: Sequence[Cell], instants: Collection[int] = ()) -> None:
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        # Node k is the start of entity k, and node size + k its end.
+        self._cell_of: dict[tuple[int, int], int] = {}
+        own_arcs = [self._arcs(calculus, size, cell) for cell in cells]
+        for number, arcs in enumerate(own_arcs):
+            self._cell_of.update(dict.fromkeys(arcs, number))
+        lengths = [(k, size + k) for k in range(size)] + [(size + k, k) for k in instants]
+        ends = np.array([*self._cell_of, *lengths]).T
+        self._graph = coo_array((np.ones(ends.shape[1]), (ends[0], ends[1])), shape=(2 * size, 2 * size)).tocsr()
+        moment = connected_components(self._graph, connection="strong")[1]  # Nodes of one cycle coincide.
+
+        squeezed = set(np.flatnonzero(moment[:size] == moment[size:]).tolist()) - set(instants)
+        self.loop = self._loop(size, squeezed) if squeezed else []
+        """The numbers of some cells that put an entity before itself."""
+
+        following = defaultdict[int, set[int]](set)
+        for first, second in moment[ends].T.tolist():
+            following[first].update([second] * (first != second))
+        moments, reach, beyond = moment.tolist(), defaultdict[int, int](int), defaultdict[int, int](int)
+        for node, own in enumerate(moments):
+            reach[own] |= 1 << node
+        nodes = dict(reach)
+        for own in TopologicalSorter(following).static_order():
+            for later in following.get(own, ()):
+                reach[own] |= reach[later]
+                beyond[own] |= reach[later] ^ nodes[later]
+        self.before = _as_matrix([reach[own] for own in moments[size:]], size)
+        """`before[i, j]`: whether i ends by the time j starts."""
+        np.fill_diagonal(self.before, False)
+        self.implied = [
+            bool(arcs) and arcs_of(calculus, cell[2])[1] and all(beyond[moments[a]] >> b & 1 for a, b in arcs)
+            for cell, arcs in zip(cells, own_arcs)
+        ]
+        """For each cell, whether it follows from the others."""
+
+    @staticmethod
+    def _arcs(calculus: Calculus, size: int, cell: Cell) -> list[tuple[int, int]]:
+        i, j, label = cell
+        arcs = arcs_of(calculus, label)[0]
+        return [(a * size + i, b * size + j) if forward else (a * size + j, b * size + i) for forward, a, b in arcs]
+
+    def _loop(self, size: int, squeezed: set[int]) -> list[int]:
+        """The shortest path from an entity's end back to its start, for one that the latest cell is about."""
+        from scipy.sparse.csgraph import breadth_first_order
+
+        latest_first = sorted(self._cell_of, key=self._cell_of.__getitem__, reverse=True)
+        entity = next(node % size for arc in latest_first for node in arc if node % size in squeezed)
+        came_from, path = breadth_first_order(self._graph, size + entity)[1], [entity]
+        while path[-1] != size + entity:
+            path.append(int(came_from[path[-1]]))
+        return list(dict.fromkeys(self._cell_of[arc] for arc in pairwise(path[::-1]) if arc in self._cell_of))
+
+
+def _as_matrix(rows: list[int], size: int) -> Array:
+    """The low bits of each number."""
+    mask, width = (1 << size) - 1, -(-size // 8)
+    packed = np.frombuffer(b"".join((row & mask).to_bytes(width, "little") for row in rows), np.uint8)
+    return np.unpackbits(packed.reshape(size, width), axis=1, count=size, bitorder="little").view(bool)

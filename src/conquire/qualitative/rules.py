@@ -1,0 +1,70 @@
+"""Rules as people state them: of one entity towards another, and in a plan with a lag."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from conquire.qualitative import wording
+from conquire.qualitative.calculus import Calculus, Label
+
+
+class Rule(NamedTuple):
+    """i stands to j in one of the label's relations. In a plan, the label of a link stands for that link."""
+
+    i: int
+    j: int
+    label: Label
+    lag: float = 0
+
+    def reversed(self, calculus: Calculus) -> "Rule":
+        """The same rule, seen from the other entity."""
+        return Rule(self.j, self.i, calculus.converse(self.label), self.lag)
+
+    def oriented(self, calculus: Calculus) -> "Rule":
+        """The same rule in the one direction in which it is kept: a link goes from its predecessor."""
+        lead = _lead(calculus, self.label)
+        return self if lead > 0 or (lead == 0 and self.i < self.j) else self.reversed(calculus)
+
+
+class Timing(NamedTuple):
+    """What a forward pass needs to know of the entities."""
+
+    lengths: Sequence[float]
+    releases: Sequence[float]
+    unit: str
+    """In the singular."""
+    needs_levelling: bool = False
+
+    def amount(self, time: float) -> str:
+        """Such as "2.5 days"."""
+        return f"{round(time, 4):g} {self.unit}{'' if time == 1 else 's'}"
+
+
+@cache
+def menu(calculus: Calculus) -> dict[Label, str]:
+    """The rules of x and y that are on offer, each as a phrase about y. The usual one comes first."""
+    if calculus.rule_names:
+        return dict(calculus.rule_names.values())
+    phrases = {calculus.converse(label): text for label, text in wording.phrases(calculus).items()}
+    offered = [label for label in phrases if calculus.converse(label) in calculus.phrases or calculus.size <= 16]
+    first = [calculus.order] if calculus.order else []
+    return {label: phrases[label].replace("{y}", "it") for label in [*first, *(offered or phrases)]}
+
+
+def phrase(calculus: Calculus, label: Label) -> str:
+    """Any rule of x and y, as a phrase about y."""
+    return menu(calculus).get(label) or wording.predicate(calculus, calculus.converse(label)).replace("{y}", "it")
+
+
+def has_lag(calculus: Calculus, label: Label) -> bool:
+    """Whether the label is that of a link, in either direction."""
+    links = {own for word, (own, _) in calculus.rule_names.items() if word.isupper()}
+    return not links.isdisjoint((label, calculus.converse(label)))
+
+
+@cache
+def _lead(calculus: Calculus, label: Label) -> int:
+    """Positive if people state the label from x to y, and negative if from y to x."""
+    offered = list(menu(calculus))
+    own, other = (offered.index(k) if k in offered else len(offered) for k in (label, calculus.converse(label)))
+    return other - own

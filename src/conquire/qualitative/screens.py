@@ -1,0 +1,199 @@
+"""The screens of level `open`: lists of likely rules, and grids in which to look for others.
+
+A screen shows its `text` and the `text` of its lines, and needs no other words. Each name stands once, in the title.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from conquire.core.questions import CHECKLIST_LIMIT, Chosen, Form, Json, Question, Statement
+from conquire.errors import InputError, located
+from conquire.qualitative import rules
+from conquire.qualitative.choices import Choice, Recall, Tie
+from conquire.qualitative.pairs import Pairs
+from conquire.qualitative.problem import QualitativeProblem
+from conquire.qualitative.repeats import Step
+
+NAME_LIMIT = 14
+"""Along the sides of one screen."""
+ADDED_LIMIT = 1000
+
+
+class Side(NamedTuple):
+    """A row or a column."""
+
+    text: str
+    members: tuple[int, ...]
+
+
+class Line(NamedTuple):
+    """A tie, and where it stands. In a list it has no column, and no text if it is about the row above."""
+
+    tie: Tie
+    row: int = 0
+    column: int | None = None
+    text: str = ""
+
+
+class Choose(Form):
+    """Which rule ties each of these pairs? See `Chosen` for the reply.
+
+    Attributes:
+        recall: The entity about which the screen invites rules from memory, if any.
+    """
+
+    kind = "choose"
+
+    def __init__(
+        self,
+        problem: QualitativeProblem,
+        turn: int,
+        placed: Sequence[Line],
+        heading: str = "",
+        rows: Sequence[Side] = (),
+        columns: Sequence[Side] = (),
+        recall: int | None = None,
+    ) -> None:
+        self.problem: QualitativeProblem = problem
+        self.turn, self.placed, self.heading, self.rows, self.columns = turn, placed, heading, rows, columns
+        self.ties = [line.tie for line in placed]
+        self._recall = [] if recall is None else [Recall(problem, recall, turn)]
+        self.recall = None if recall is None else problem.entities[recall]
+        self.ordered: Sequence[tuple[int, int]] = ()
+        """Among the `ends` of the lines, those that the rules so far put one before the other."""
+
+    @classmethod
+    def listing(cls, problem: QualitativeProblem, ties: Sequence[Tie], turn: int, heading: str = "") -> "Choose":
+        """As many of the ties as fit, each under a row for its y."""
+        rows, placed = list[Side](), list[Line]()
+        for tie in ties[:CHECKLIST_LIMIT]:
+            x, y = problem.repeats.sides(tie.pairs)
+            if not rows or rows[-1].text != y:
+                if len(rows) == NAME_LIMIT:
+                    break
+                rows.append(Side(y, tie.pairs.ys))
+            rows[-1] = max(rows[-1], Side(y, tie.pairs.ys), key=lambda side: len(side.members))
+            is_above = len(rows) > 1 and _is_about(problem, tie.pairs, rows[-2])
+            placed.append(Line(tie, len(rows) - 1, None, _line_text(tie, "" if is_above else x)))
+        return cls(problem, turn, placed, heading or _headings(problem)[0], rows)
+
+    @classmethod
+    def recalling(cls, problem: QualitativeProblem, entity: int, ties: Sequence[Tie], turn: int) -> "Choose":
+        """What ties one entity to others: these lines, and any more from memory."""
+        placed = [Line(tie, text=_line_text(tie, problem.entities[tie.pairs.xs[0]])) for tie in ties]
+        return cls(problem, turn, placed, Recall(problem, entity, turn).text, recall=entity)
+
+    @classmethod
+    def grid(
+        cls, problem: QualitativeProblem, cells: Sequence[Line], sides: Sequence[list[Side]], again: bool
+    ) -> "Choose":
+        """`sides` are its rows and its columns."""
+        heading = _headings(problem)[1]
+        return cls(
+            problem, cells[0].tie.turn, cells, f"Once more: {heading.lower()}" if again else heading, sides[0], sides[1]
+        )
+
+    @classmethod
+    def from_json(cls, problem: QualitativeProblem, content: Json) -> "Choose":
+        """Enough of a screen to take its reply."""
+        recall = problem.position(content["recall"]) if content.get("recall") else None
+        if not len(content["lines"]) + (recall is not None) > 0 or len(content["lines"]) > CHECKLIST_LIMIT:
+            raise InputError(f"a screen has 1 to {CHECKLIST_LIMIT} lines")
+        placed = [Line(Tie.from_json(problem, line)) for line in content["lines"]]
+        return cls(problem, int(content["turn"]), placed, recall=recall)
+
+    @property
+    def lines(self) -> Sequence[Question]:
+        return [*self.ties, *self._recall]
+
+    @property
+    def headline(self) -> str:
+        return self.heading
+
+    @property
+    def text(self) -> str:
+        rows, columns = ("; ".join(side.text for side in sides) for sides in (self.rows, self.columns))
+        return f"{self.heading} {rows}{f' × {columns}' if columns else ''}".strip()  # noqa: RUF001
+
+    def key(self) -> object:
+        return tuple(self.lines)
+
+    def ends(self) -> list[tuple[int, int]]:
+        """For each line, one of its pairs, from the middle of any repeats."""
+        middles = [(tie.pairs, len(tie.pairs.ys) // 2) for tie in self.ties]
+        return [(pairs.xs[pairs.runs[k][1] - 1], pairs.ys[k]) for pairs, k in middles]
+
+    def content(self) -> Json:
+        lines = [
+            {"text": text, **tie.content(), "row": row} | ({} if column is None else {"column": column})
+            for tie, row, column, text in self.placed
+        ]
+        sides = {"rows": [side.text for side in self.rows], "columns": [side.text for side in self.columns]}
+        recall = {"recall": self.recall} if self.recall else {}
+        return {**recall, "lines": lines, "heading": self.heading, **sides, "turn": self.turn}
+
+    def for_page(self) -> Json:
+        return super().to_json()
+
+    def to_json(self) -> Json:
+        document, names = super().to_json(), self.problem.entities
+        for line, tie in zip(document["lines"], self.ties):
+            line["pairs"] = [[names[x], names[y]] for x, y in tie.pairs.listed()]
+        return document
+
+    def picture(self) -> Json:
+        names = self.problem.entities
+        subjects = [names[side.members[0]] if len(side.members) == 1 else None for side in self.rows]
+        return {"ends": self.ends(), "ordered": self.ordered, "subjects": subjects}
+
+    def statements(self, reply: Any) -> list[Statement]:
+        entries, added = (reply.answer, reply.added or ()) if isinstance(reply, Chosen) else (reply, ())
+        seen, entries = entries is not None or None, [None] * len(self.ties) if entries is None else entries
+        if not isinstance(entries, list | tuple) or len(entries) != len(self.ties):
+            raise InputError(f"needs a list of {len(self.ties)} answers, not {entries!r:.80}")
+        if not isinstance(added, list | tuple) or len(added) > ADDED_LIMIT:
+            raise InputError(f"`added` is a list of at most {ADDED_LIMIT:,} constraints")
+        said: list[Statement] = []
+        for number, (tie, entry) in enumerate(zip(self.ties, entries), 1):
+            with located(f"line {number}"):
+                said.append((tie, tie.value_of(entry), False))
+        said += [(recall, seen, False) for recall in self._recall]
+        volunteered = {}
+        for number, constraint in enumerate(added, 1):
+            with located(f"added constraint {number}"):
+                volunteered.update(self._added(constraint))
+        return said + [(tie, value, True) for tie, value in volunteered.items() if tie not in self.ties]
+
+    def _added(self, constraint: Any) -> dict[Tie, Choice]:
+        lag = constraint.get("lag", 0) if isinstance(constraint, Mapping) else 0
+        i, j, label = self.problem.cell_of(constraint)
+        tie = Tie(self.problem, Pairs.single(i, j), self.turn)
+        choice = tie.value_of({"relations": self.problem.calculus.names(label), "lag": lag})
+        if not isinstance(choice, Choice):
+            return {}
+        tie.suggested, tie.is_added = choice, True
+        return {tie: choice}
+
+
+def _headings(problem: QualitativeProblem) -> tuple[str, str]:
+    """Of a list, and of a grid."""
+    if problem.calculus.endpoint_signs is not None:
+        return "What must finish before each task starts?", "Which depend on each other?"
+    if problem.calculus.order:
+        return "What must come before each?", "Which of these come in a set order?"
+    return "Which rules hold for each?", "Which of these are tied by a rule?"
+
+
+def _is_about(problem: QualitativeProblem, pairs: Pairs, row: Side) -> bool:
+    """Whether a row says all that there is to say of the xs."""
+    is_level = not pairs.is_repeat or problem.repeats.step(*pairs.first) in (Step.EVERY, Step.SAME)
+    return is_level and bool(problem.calculus.order) and row.members == pairs.xs
+
+
+def _line_text(tie: Tie, name: str) -> str:
+    """A suggestion is spelt out, unless it is the one that the heading asks about."""
+    calculus, suggested = tie.problem.calculus, tie.suggested
+    if suggested is None or suggested == (calculus.order, 0):
+        return name
+    lag = f", lag {tie.problem.timing().amount(suggested.lag)}" if suggested.lag else ""
+    return f"{name} ({rules.phrase(calculus, suggested.label)}{lag})".strip()

@@ -122,5 +122,5 @@ def test_a_checklist_about_a_milestone_repeats_no_line():
     interview = Interview(Project(Plan([Task("signed", 0), Task("survey", 2)])), questions="checklist")
     while question := interview.ask():
         texts = [line.text for line in question.lines]
-        assert len(set(texts)) == len(texts) and not any("has ended" in text for text in texts)
+        assert len(set(texts)) == len(texts) and not any("“signed” has ended" in text for text in texts)
         interview.tell(question, [len(interview.answers) > 4 and not k for k in range(len(texts))])

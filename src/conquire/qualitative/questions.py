@@ -9,6 +9,10 @@ SKETCH_LIMIT = 4
 SKETCH_SCALE = 3
 
 
+def dialects(problem: QualitativeProblem, i: int, j: int) -> wording.Dialects:
+    return problem.dialect(i, j), problem.dialect(j, i)
+
+
 class RelationQuestion(Question):
     """Are `all` of the listed relations allowed, or `any`? Every cell starts with the same entity."""
 
@@ -24,9 +28,15 @@ class RelationQuestion(Question):
     @property
     def text(self) -> str:
         problem, subject = self.problem, self.cells[0][0]
-        items = [(problem.entities[j], problem.dialect(i, j), label) for i, j, label in self.cells]
+        items = [(problem.entities[j], dialects(problem, i, j), label) for i, j, label in self.cells]
         group = problem.group_name(subject, [j for _, j, _ in self.cells])
         return wording.question(self.kind, problem.entities[subject], items, group)
+
+    @property
+    def is_simple(self) -> bool:
+        """Whether its text asks one simple thing, of one pair or of each of several."""
+        (label, own), *others = {(label, dialects(self.problem, i, j)) for i, j, label in self.cells}
+        return not others and wording.is_simple(self.kind, label, own)
 
     def content(self) -> Json:
         return {"items": [item.to_json() for item in self.items]}

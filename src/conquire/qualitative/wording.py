@@ -1,10 +1,19 @@
 """Labels, questions and constraints in plain words."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from conquire.core.names import listed, quoted
-from conquire.qualitative.calculus import Calculus, Label, members
+from conquire.qualitative.calculus import Calculus, Label
+
+Dialects = tuple[Calculus, Calculus]
+"""The calculi whose phrases suit x towards y, and y towards x."""
+# Readers stumble over these in a question. A phrase with either kind of word is not simple.
+_NEGATIVE = re.compile(r"\b(no|not|avoid|only once|by the time)\b")
+_TWO_CASES = re.compile(r"\bor (earlier|later|further)\b")
+_REGULAR_VERBS = ("start", "end", "happen", "overlap", "stay", "come", "lie", "share", "cover")
 
 
 @cache
@@ -24,7 +33,7 @@ def plainest(calculus: Calculus, least: Label, most: Label) -> Label:
 @lru_cache(maxsize=1 << 15)
 def predicate(calculus: Calculus, label: Label) -> str:
     """What x does to `{y}` under exactly the relations of the label, which must not be empty."""
-    known, label = phrases(calculus), label & ~calculus.unspoken or label
+    known, label = phrases(calculus), _spoken(calculus, label)
     if label in known:
         return known[label]
     wider = [other for other in known if other & label == label]
@@ -40,48 +49,125 @@ def predicate(calculus: Calculus, label: Label) -> str:
     return "either " + ", or ".join(known[part] for part in parts)
 
 
-def question(kind: str, x: str, items: Sequence[tuple[str, Calculus, Label]], group: str | None) -> str:
+def question(kind: str, x: str, items: Sequence[tuple[str, Dialects, Label]], group: str | None) -> str:
     """An `all` or `any` question about x. `group` is a name for exactly the other entities, if they have one."""
-    x, templates = quoted(x), [_template(calculus, kind, label) for _, calculus, label in items]
+    x, templates = quoted(x), [_template(kind, label, dialects) for _, dialects, label in items]
     names = [quoted(y) for y, _, _ in items]
     if len(items) == 1:
         text = _filled(templates[0], x, names[0])
         return text[0].upper() + text[1:]
     if len(set(templates)) == 1:
-        others = group or listed(names)
-        if kind == "all" and items[0][2] == items[0][1].universal:
+        others, (_, (calculus, _), label) = group or listed(names), items[0]
+        if kind == "all" and _is_free(calculus, label):
             return f"Is {x} independent of each of {others}?"
         return f"For {'each' if kind == 'all' else 'at least one'} of {others}: {_filled(templates[0], x, 'that one')}"
     parts = (f"({k}) {_filled(template, x, y)}" for k, (template, y) in enumerate(zip(templates, names), 1))
     return f"Is the answer yes to {'all' if kind == 'all' else 'at least one'} of these? {' '.join(parts)}"
 
 
+def is_simple(kind: str, label: Label, dialects: Dialects) -> bool:
+    """Whether an ordinary reader takes in the question about this label at once."""
+    calculus = dialects[0]
+    if _is_free(calculus, label):
+        return kind == "all"
+    return _spoken(calculus, label).bit_count() == 1 or _asked(kind, label, dialects).is_simple
+
+
 def rule(x: str, y: str, label: Label, forward: Calculus, backward: Calculus) -> str:
     """A constraint between two quoted names as a sentence, in whichever direction and polarity reads best."""
-    spoken = forward.universal & ~forward.unspoken
-    if label & spoken in (0, spoken):
-        return f"{x} and {y} {'are independent' if label & spoken else 'have no relation left'}."
-    readings = []
-    for first, second, calculus, allowed in ((x, y, forward, label), (y, x, backward, forward.converse(label))):
+    if _is_free(forward, label):
+        return f"{x} and {y} are independent."
+    if not label & ~forward.unspoken:
+        return f"{x} and {y} have no relation left."
+
+    def awkwardness(reading: _Reading) -> tuple[bool, bool, bool, bool, int]:
+        double_negative = reading.negated and bool(_NEGATIVE.search(reading.predicate))
+        return (
+            double_negative,
+            reading.is_compound,
+            bool(_TWO_CASES.search(reading.predicate)),
+            reading.negated,
+            reading.rank,
+        )
+
+    best = min(_readings(label, (forward, backward)), key=awkwardness)
+    return _filled(f"{best.subject} {'cannot' if best.negated else 'must'} {best.predicate}.", x, y)
+
+
+class _Reading(NamedTuple):
+    """One way to say that a pair is in a label: the subject does what the predicate says or, if negated, does not."""
+
+    subject: str
+    predicate: str
+    negated: bool
+    is_compound: bool
+    rank: int
+    """Lower for a more familiar phrase, or a shorter compound."""
+
+    @property
+    def is_simple(self) -> bool:
+        # How far does the "not" reach in "does not start before it and end during it", or "… some time before"?
+        unclear = self.negated and (" and " in self.predicate or " some time " in self.predicate)
+        return not (
+            self.is_compound or unclear or _NEGATIVE.search(self.predicate) or _TWO_CASES.search(self.predicate)
+        )
+
+
+def _readings(label: Label, dialects: Dialects) -> Iterator[_Reading]:
+    forward, backward = dialects
+    for subject, other, calculus, own in (
+        ("{x}", "{y}", forward, label),
+        ("{y}", "{x}", backward, forward.converse(label)),
+    ):
         rank = {text: position for position, text in enumerate(phrases(calculus).values())}
-        for verb, said in (("must", allowed), ("cannot", calculus.universal & ~allowed)):
-            text, negated = predicate(calculus, said), verb == "cannot"
-            awkwardness = negated and " no " in text, text not in rank, negated, rank.get(text, len(text))
-            readings.append((awkwardness, f"{{x}} {verb} {text}.", first, second))
-    return _filled(*min(readings, key=lambda reading: reading[0])[1:])
+        for negated, said in ((False, own), (True, calculus.universal & ~own)):
+            if said:
+                text = predicate(calculus, said)
+                yield _Reading(
+                    subject, text.replace("{y}", other), negated, text not in rank, rank.get(text, len(text))
+                )
 
 
 @lru_cache(maxsize=1 << 15)
-def _template(calculus: Calculus, kind: str, label: Label) -> str:
-    if kind == "all" and label == calculus.universal:
+def _asked(kind: str, label: Label, dialects: Dialects) -> _Reading:
+    """The reading that suits a question. Only `all` can be negated, since "can x not …?" has no clear yes."""
+    readings = (r for r in _readings(label, dialects) if not r.negated or (kind == "all" and r.is_simple))
+    return min(readings, key=lambda reading: (not reading.is_simple, reading.is_compound, reading.rank))
+
+
+@lru_cache(maxsize=1 << 15)
+def _template(kind: str, label: Label, dialects: Dialects) -> str:
+    calculus = dialects[0]
+    if kind == "all" and _is_free(calculus, label):
         return f"is {{x}} independent of {{y}}, so that any {calculus.arrangement} of the two is allowed?"
-    label = label & ~calculus.unspoken or label
-    if kind == "any" or label.bit_count() == 1:
-        return f"can {{x}} {predicate(calculus, label)}?"
-    if label.bit_count() == 2:
-        first, second = (predicate(calculus, 1 << r) for r in members(label))
-        return f"can {{x}} {first}, and can it also {second}?"
-    return f"is every {calculus.arrangement} allowed in which {{x}} would {predicate(calculus, label)}?"
+    if _spoken(calculus, label).bit_count() == 1:
+        text = f"can {{x}} {predicate(calculus, label)}?"
+    elif kind == "any":
+        reading = _asked(kind, label, dialects)
+        text = f"can {reading.subject} {reading.predicate}?"
+    else:
+        reading = _asked(kind, label, dialects)
+        text = f"as long as {_clause(reading)}, is any {calculus.arrangement} of the two fine?"
+    return text.replace(" only once ", " once ")  # "Can x start only once …?" would ask whether it must wait.
+
+
+def _clause(reading: _Reading) -> str:
+    """Such as "x stays within y". A user's own verb, which may be irregular, goes with "does"."""
+    (verb, _, rest), negation = reading.predicate.partition(" "), "not " if reading.negated else ""
+    if verb == "be":
+        return f"{reading.subject} is {negation}{rest}"
+    if verb in _REGULAR_VERBS and not negation and " and " not in reading.predicate:
+        return f"{reading.subject} {verb}s {rest}"
+    return f"{reading.subject} does {negation}{reading.predicate}"
+
+
+def _spoken(calculus: Calculus, label: Label) -> Label:
+    """The label without the relations that the entities cannot have, unless it has no others."""
+    return label & ~calculus.unspoken or label
+
+
+def _is_free(calculus: Calculus, label: Label) -> bool:
+    return label | calculus.unspoken == calculus.universal
 
 
 def _filled(template: str, x: str, y: str) -> str:

@@ -43,7 +43,9 @@ class QualitativeKnowledge:
     ) -> None:
         self.problem, self.options, self.calculus = problem, options, problem.calculus
         self.size, self._known = len(problem.entities), problem.without_presumptions()
-        self.said = Statements(problem.calculus, self._known.labels, self._known.confirmed)
+        self.for_person = _is_for_person(options)
+        """Whether questions must be simple, a rule needs a direct answer, and a don't-know is for the whole pair."""
+        self.said = self._nothing_said()
         self.network = Network(problem.calculus, self._known.labels)
         """What follows from that. Learners read it, and have it narrowed by the methods below."""
         self.hints = _hints(problem, given or Given())
@@ -53,6 +55,8 @@ class QualitativeKnowledge:
         self.puzzling: list[RelationQuestion] = []
         """The unknown questions that have smaller ones in them."""
         self.pending: set[RelationQuestion] = set()
+        self.given_up: dict[frozenset[int], RelationQuestion] = {}
+        """The pairs of which a person is asked no more, each with the first question that they did not know."""
         self._unanswerable = np.zeros_like(problem.labels)
         np.fill_diagonal(self._unanswerable, self.calculus.universal)
         self._unsatisfiable = False
@@ -84,7 +88,10 @@ class QualitativeKnowledge:
         if value is None:
             self.unknown.add(question)
             (i, j, label), *others = question.cells
-            if others or label.bit_count() > 1:
+            if self.for_person and not others:
+                self.given_up.setdefault(frozenset((i, j)), question)
+                self._unanswerable[i, j] = self._unanswerable[j, i] = self.calculus.universal
+            elif others or label.bit_count() > 1:
                 self.puzzling.append(question)
             else:
                 self._unanswerable[i, j] |= label
@@ -110,7 +117,12 @@ class QualitativeKnowledge:
 
     def matters(self, question: Question) -> bool:
         cells = question.cells if isinstance(question, RelationQuestion) else ()
-        return any(label & self.network.label(i, j) & ~self.said.allowed.item(i, j) for i, j, label in cells)
+        for i, j, label in cells:
+            if first := self.given_up.get(frozenset((i, j))):  # That one question stands for the whole pair.
+                label = self.calculus.universal if question == first else 0
+            if label & self.network.label(i, j) & ~self.said.allowed.item(i, j):
+                return True
+        return False
 
     def prepare(self) -> None:
         for background in self.problem.background:
@@ -195,7 +207,7 @@ class QualitativeKnowledge:
         def replay(subset: Sequence[Asked]) -> Statements:
             if time.monotonic() >= deadline:
                 raise TimeoutError
-            said = Statements(calculus, problem.labels, problem.confirmed)
+            said = self._nothing_said()
             for answer, question in subset:
                 said.add(question, bool(answer.value))
             return said
@@ -256,11 +268,19 @@ class QualitativeKnowledge:
         items = sum(len(question.cells) for question, _ in self.log)
         return figures | {"items": items, "effort": round(len(self.log) / max(1, most), 4)}
 
+    def _nothing_said(self) -> Statements:
+        return Statements(self.calculus, self._known.labels, self._known.confirmed, eliminates=not self.for_person)
+
     def _stated_labels(self) -> Array:
         """What has been denied; and what was derived, only if a file could not derive it again."""
         if self.network.empty or all(background.saved_with_model for background in self.problem.background):
             return self.said.labels.copy()
         return self.network.labels()
+
+
+def _is_for_person(options: Options) -> bool:
+    """Published algorithms and level `basic` keep to the papers, whoever answers."""
+    return options.person and options.questions in ("yes-no", "checklist") and options.algorithm.lower() == "conquire"
 
 
 def _hints(problem: QualitativeModel, given: Given) -> Array | None:

@@ -23,8 +23,10 @@ class Clause:
 
 
 class Statements:
-    def __init__(self, calculus: Calculus, labels: Array, allowed: Array) -> None:
+    def __init__(self, calculus: Calculus, labels: Array, allowed: Array, eliminates: bool = True) -> None:
         self.calculus = calculus
+        self.eliminates = eliminates
+        """Whether a no to `all` denies the relation that it comes down to. If not, that waits for a direct answer."""
         self.labels = labels.copy()
         """The relations that have not been denied."""
         self.allowed = allowed.copy()
@@ -107,6 +109,6 @@ class Statements:
         elif len(cells) == 1:
             (((i, j), label),) = cells.items()
             self.doubted[i, j] = self.doubted[j, i] = True
-            if label.bit_count() == 1:
+            if label.bit_count() == 1 and (allow or self.eliminates):
                 self.relied_on.append(clause.source)
                 self._decide(i, j, label, allow)

@@ -53,6 +53,15 @@ _MILESTONE_SIGNS = {
     (False, True): {"m": (-1, -1, 0, 0), "di": (-1, -1, 1, 1), "mi": (0, 0, 1, 1)},
     (True, True): {"eq": (0, 0, 0, 0)},
 }
+_MILESTONE_PHRASES = {
+    (True, False): {"m": "happen just as {y} starts", "d": "happen during {y}", "mi": "happen just as {y} ends"},
+    (False, True): {
+        "m": "end just as {y} happens",
+        "di": "start before {y} and end after it",
+        "mi": "start just as {y} happens",
+    },
+    (True, True): {"eq": "happen at the same time as {y}"},
+}
 for _special in _MILESTONE_SIGNS.values():
     for _name, _signs in _special.items():
         _BY_SIGNS[_signs] = RELATIONS.index(_name)
@@ -84,7 +93,9 @@ def milestone_dialect(x_is_milestone: bool, y_is_milestone: bool) -> Calculus:
     signs = np.array([special.get(name, usual) for name, usual in zip(RELATIONS, SIGNS)])
     calculus = allen_with_milestones()
     spoken = calculus.label(["p", "pi", *special])
-    phrases = {1 << calculus.identity: "happen at the same time as {y}"} if "eq" in special else {}
+    phrases = {
+        calculus.label([name]): text for name, text in _MILESTONE_PHRASES[x_is_milestone, y_is_milestone].items()
+    }
     for label, phrase in _phrases(signs).items():
         if y_is_milestone:
             phrase = re.sub(r"\{y} (starts|ends)", "{y} happens", re.sub("has (started|ended)", "has happened", phrase))
@@ -120,20 +131,20 @@ def _phrases(signs: Array) -> dict[Label, str]:
         "end after {y} has started": end_start > 0,
         "overlap in time with {y}": (start_end < 0) & (end_start > 0),
         "avoid any overlap with {y}": (start_end >= 0) | (end_start <= 0),
-        "start no earlier than {y} starts": starts >= 0,
-        "start no later than {y} starts": starts <= 0,
-        "end no earlier than {y} ends": ends >= 0,
-        "end no later than {y} ends": ends <= 0,
-        "start before {y} starts": starts < 0,
+        "start together with {y} or later": starts >= 0,
+        "start together with {y} or earlier": starts <= 0,
+        "end together with {y} or later": ends >= 0,
+        "end together with {y} or earlier": ends <= 0,
+        "start before {y} has started": starts < 0,
         "start after {y} has started": starts > 0,
-        "end before {y} ends": ends < 0,
+        "end before {y} has ended": ends < 0,
         "end after {y} has ended": ends > 0,
         "start together with {y}": starts == 0,
         "end together with {y}": ends == 0,
         "stay within the time of {y}": (starts >= 0) & (ends <= 0),
         "span the whole time of {y}": (starts <= 0) & (ends >= 0),
-        "end no earlier than {y} starts": end_start >= 0,
-        "start no later than {y} ends": start_end <= 0,
+        "end just as {y} starts or later": end_start >= 0,
+        "start just as {y} ends or earlier": start_end <= 0,
         "end some time before {y} starts": end_start < 0,
         "start some time after {y} has ended": start_end > 0,
         "end just as {y} starts": end_start == 0,

@@ -24,10 +24,10 @@ def point() -> Calculus:
     conditions = {
         "come before {y}": order < 0,
         "come after {y}": order > 0,
-        "come no later than {y}": order <= 0,
-        "come no earlier than {y}": order >= 0,
+        "come at the same time as {y} or earlier": order <= 0,
+        "come at the same time as {y} or later": order >= 0,
         "come at the same time as {y}": order == 0,
-        "come at another time than {y}": order != 0,
+        "come at a different time from {y}": order != 0,
     }
     spellings = {"<": "< lt before", "=": "= == eq equal equals", ">": "> gt after"}
     sketches = {"<": (1, 1), "=": (3, 3), ">": (5, 5)}
@@ -43,10 +43,10 @@ def cardinal() -> Calculus:
         "lie further south than {y}": north < 0,
         "lie further east than {y}": east > 0,
         "lie further west than {y}": east < 0,
-        "lie no further north than {y}": north <= 0,
-        "lie no further south than {y}": north >= 0,
-        "lie no further east than {y}": east <= 0,
-        "lie no further west than {y}": east >= 0,
+        "lie as far south as {y} or further": north <= 0,
+        "lie as far north as {y} or further": north >= 0,
+        "lie as far west as {y} or further": east <= 0,
+        "lie as far east as {y} or further": east >= 0,
         "lie at the same place as {y}": (east == 0) & (north == 0),
     }
     spellings = {"EQ": "Eq = equal equals"}

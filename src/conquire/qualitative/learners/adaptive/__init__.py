@@ -5,7 +5,7 @@ start. Questions that would tell little wait for the end, where they pack into f
 """
 
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,8 +19,8 @@ from conquire.qualitative.calculus import members
 from conquire.qualitative.learners.adaptive import basic, checklist, yes_no
 from conquire.qualitative.learners.adaptive.beliefs import Beliefs
 from conquire.qualitative.learners.adaptive.forecaster import Forecaster
-from conquire.qualitative.learners.adaptive.items import Line
-from conquire.qualitative.questions import RelationQuestion
+from conquire.qualitative.learners.adaptive.items import Line, Phrasebook, simple_phrases
+from conquire.qualitative.questions import RelationQuestion, dialects
 
 
 def adaptive(knowledge: QualitativeKnowledge) -> Learner:
@@ -66,21 +66,35 @@ class _Adaptive:
         return None
 
     def _about(self, x: int, others: Array, last_chance: bool) -> Question | None:
+        if not self.knowledge.for_person:
+            return self._about_alike(x, others, None, last_chance)
+        # Tasks and milestones need different words, so a person is asked about them apart.
+        alike = defaultdict(list)
+        for y in others.tolist():
+            alike[simple_phrases(dialects(self.knowledge.problem, x, y))].append(y)
+        for book, ys in alike.items():
+            if question := self._about_alike(x, np.array(ys), book, last_chance):
+                return question
+        return None
+
+    def _about_alike(self, x: int, others: Array, book: Phrasebook | None, last_chance: bool) -> Question | None:
+        """`book` has what may be asked of a person about these pairs."""
         knowledge = self.knowledge
         while knowledge.propagate() and (beliefs := self.forecaster.beliefs(x, others)):
             lines: list[Line] | None
             if self.level == "basic":
                 lines = basic.plan(beliefs)
             elif self.level == "checklist":
-                lines = checklist.plan(beliefs, knowledge.problem.groups())
+                groups = knowledge.problem.groups()
+                lines = checklist.plan_for_person(beliefs, groups, book) if book else checklist.plan(beliefs, groups)
             else:
-                lines = yes_no.plan(beliefs, knowledge.options.person, last_chance, self._is_new)
+                lines = yes_no.plan(beliefs, book, last_chance, self._is_new)
                 if lines is None:
                     return None
             if knowledge.problem.background and self._refuted(lines):
                 continue
             self.planned = deque(lines)
-            question = self._put(self.planned) or self._put(deque([_any_open_relation(beliefs)]))
+            question = self._put(self.planned) or self._put(deque([self._any_open_relation(beliefs)]))
             if isinstance(question, RelationQuestion) and knowledge.options.error_rate:
                 question.chance = beliefs.chance_of_yes(question.kind, question.cells)
             return question
@@ -113,7 +127,15 @@ class _Adaptive:
         question = RelationQuestion(knowledge.problem, kind, *cells)
         if question in knowledge.unknown or question in knowledge.pending or knowledge.said.foregone(kind, cells):
             return False
+        if knowledge.for_person and not question.is_simple:
+            return False
         return any(label & knowledge.open_label(i, j) for i, j, label in cells)
+
+    def _any_open_relation(self, beliefs: Beliefs) -> Line:
+        """A question that always makes progress. As `all`, it would be foregone where a denial awaits confirmation."""
+        row = np.flatnonzero(beliefs.open)[0]
+        cell = beliefs.cell(row, 1 << next(members(int(beliefs.open[row]))))
+        return "all" if self.knowledge.said.eliminates else "any", (cell,)
 
     def _smaller_questions(self) -> Iterator[Line]:
         """After a "don't know", ask about each item of a group, or each relation of an item."""
@@ -147,9 +169,3 @@ def _as_spoken(question: RelationQuestion) -> object:
     dialect = question.problem.dialect
     cells = tuple((i, j, label & ~dialect(i, j).unspoken or label) for i, j, label in question.cells)
     return cells if len(cells) == 1 and cells[0][2].bit_count() == 1 else (question.kind, cells)
-
-
-def _any_open_relation(beliefs: Beliefs) -> Line:
-    """A question that always makes progress."""
-    row = np.flatnonzero(beliefs.open)[0]
-    return "all", (beliefs.cell(row, 1 << next(members(int(beliefs.open[row])))),)

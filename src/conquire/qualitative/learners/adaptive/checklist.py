@@ -9,7 +9,7 @@ from conquire.compiled import Array
 from conquire.core.questions import CHECKLIST_LIMIT, GROUP_LIMIT
 from conquire.qualitative.calculus import members
 from conquire.qualitative.learners.adaptive.beliefs import Beliefs
-from conquire.qualitative.learners.adaptive.items import KINDS, Line, testing
+from conquire.qualitative.learners.adaptive.items import KINDS, Line, Phrasebook, all_phrases, testing
 
 GROUP_CHANCES = (0.85, 0.75, 0.6, 0.0)
 """How likely a group should be to pass. The first that fits the screen is used."""
@@ -20,18 +20,34 @@ FIRST_SCREEN, FOLLOW_UP = 0.1, 0.03
 
 def plan(beliefs: Beliefs, groups: Array) -> list[Line]:
     """Lines, most needed first."""
-    for least in GROUP_CHANCES:
-        usual = sorted(_likeliest_lines(beliefs, groups, least), key=lambda entry: entry[0])
-        if len(usual) <= CHECKLIST_LIMIT:
-            break
+    book = all_phrases(beliefs.calculus)
+    usual = _screenful(beliefs, groups, _likeliest_items(beliefs, book))
     least = FOLLOW_UP if beliefs.unfinished else FIRST_SCREEN
-    rivals = sorted(_rival_lines(beliefs, least), key=lambda entry: -entry[0])
-    return [line for _, line in usual + rivals]
+    rivals = sorted(_rival_lines(beliefs, book, least), key=lambda entry: -entry[0])
+    return usual + [line for _, line in rivals]
 
 
-def _likeliest_lines(beliefs: Beliefs, groups: Array, least: float) -> Iterator[tuple[float, Line]]:
-    for kind in KINDS:
-        masks = testing(beliefs.calculus, kind, beliefs.likeliest, beliefs.open, plain=True)
+def plan_for_person(beliefs: Beliefs, groups: Array, book: Phrasebook) -> list[Line]:
+    """Each pair is on one line only: whether a rule holds comes first, and whether it is enough on a later screen."""
+    items = _likeliest_items(beliefs, book)
+    items["all"][items["any"] != 0] = 0
+    return _screenful(beliefs, groups, items)
+
+
+def _likeliest_items(beliefs: Beliefs, book: Phrasebook) -> dict[str, Array]:
+    return {kind: testing(beliefs.calculus, kind, beliefs.likeliest, beliefs.open, book) for kind in KINDS}
+
+
+def _screenful(beliefs: Beliefs, groups: Array, items: dict[str, Array]) -> list[Line]:
+    for least in GROUP_CHANCES:
+        lines = sorted(_lines(beliefs, groups, items, least), key=lambda entry: entry[0])
+        if len(lines) <= CHECKLIST_LIMIT:
+            break
+    return [line for _, line in lines]
+
+
+def _lines(beliefs: Beliefs, groups: Array, items: dict[str, Array], least: float) -> Iterator[tuple[float, Line]]:
+    for kind, masks in items.items():
         chances = beliefs.chance(kind, masks)
         alike = defaultdict(list)
         for row in np.flatnonzero(masks).tolist():
@@ -61,7 +77,7 @@ def _grouped(rows: list[int], groups: Array, chances: Array, least: float) -> It
         yield chance, part
 
 
-def _rival_lines(beliefs: Beliefs, least: float) -> Iterator[tuple[float, Line]]:
+def _rival_lines(beliefs: Beliefs, book: Phrasebook, least: float) -> Iterator[tuple[float, Line]]:
     """Lines for the other guesses at each pair, and one a relation where no guess is convincing."""
     outcomes = beliefs.guesses & beliefs.open[:, None]
     rows = np.arange(len(outcomes))
@@ -72,7 +88,7 @@ def _rival_lines(beliefs: Beliefs, least: float) -> Iterator[tuple[float, Line]]
         chances = (weights * same).sum(axis=1)
         weights[same] = 0
         for kind in KINDS:
-            masks = testing(beliefs.calculus, kind, beliefs.guesses[rows, best], beliefs.open, plain=True)
+            masks = testing(beliefs.calculus, kind, beliefs.guesses[rows, best], beliefs.open, book)
             for row in np.flatnonzero((masks != 0) & (chances > least) & (rival > 0)):
                 yield chances[row], (kind, (beliefs.cell(row, masks[row]),))
     unforeseen = weights.sum(axis=1)

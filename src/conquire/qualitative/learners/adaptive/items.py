@@ -1,6 +1,7 @@
 """Items that test guesses: which relations they name, how likely they pass, and what they would prune."""
 
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -14,14 +15,40 @@ Line = tuple[str, tuple[Cell, ...]]
 KINDS = ("all", "any")
 
 
-def testing(calculus: Calculus, kind: str, guesses: Array, open_labels: Array, plain: bool) -> Array:
-    """For each guess, the open relations that it allows (`all`) or denies (`any`); 0 if there are none."""
+@dataclass(frozen=True, eq=False)
+class Phrasebook:
+    """For each kind of question, the labels that its items may have, the most familiar first."""
+
+    universal: Label
+    labels: dict[str, list[Label]]
+
+
+@cache
+def all_phrases(calculus: Calculus) -> Phrasebook:
+    """The labels that have a phrase of their own."""
+    return Phrasebook(calculus.universal, {kind: list(wording.phrases(calculus)) for kind in KINDS})
+
+
+@cache
+def simple_phrases(dialects: wording.Dialects) -> Phrasebook:
+    """The labels whose questions are fit for a person."""
+    calculus = dialects[0]
+    labels = [label for label in wording.phrases(calculus) if label]
+    simple = {kind: [label for label in labels if wording.is_simple(kind, label, dialects)] for kind in KINDS}
+    return Phrasebook(calculus.universal, simple)
+
+
+def testing(calculus: Calculus, kind: str, guesses: Array, open_labels: Array, book: Phrasebook | None) -> Array:
+    """For each guess, the open relations that it allows (`all`) or denies (`any`); 0 if there are none.
+
+    With a phrasebook, the nearest label that it has.
+    """
     expected = guesses if kind == "all" else ~guesses & calculus.universal
     needed = expected & open_labels
-    if not plain:
+    if book is None:
         return needed
     pairs = zip(needed.ravel().tolist(), expected.ravel().tolist())
-    return np.array([_worded(calculus, kind, *pair) for pair in pairs], calculus.dtype).reshape(needed.shape)
+    return np.array([_worded(book, kind, *pair) for pair in pairs], calculus.dtype).reshape(needed.shape)
 
 
 def pruning(beliefs: Beliefs, denied: Array, rows: Array | slice = slice(None)) -> Array:
@@ -40,12 +67,12 @@ def entropy(chance: Array | float) -> Array:
 
 
 @lru_cache(maxsize=1 << 16)
-def _worded(calculus: Calculus, kind: str, needed: Label, expected: Label) -> Label:
-    """A label with a phrase of its own that covers most of `needed` and stays within `expected`."""
-    known = wording.phrases(calculus)
+def _worded(book: Phrasebook, kind: str, needed: Label, expected: Label) -> Label:
+    """A label of the book that covers most of `needed` and stays within `expected`."""
+    known = book.labels[kind]
     if not needed or (kind == "any" and expected in known):  # The model then says what the oracle means.
         return needed and expected
-    if expected == calculus.universal and needed.bit_count() > 2:
+    if expected == book.universal and needed.bit_count() > 2:
         return expected
     if needed in known:
         return needed

@@ -11,7 +11,7 @@ import numpy as np
 from conquire.compiled import Array
 from conquire.core.questions import GROUP_LIMIT
 from conquire.qualitative.learners.adaptive.beliefs import Beliefs
-from conquire.qualitative.learners.adaptive.items import KINDS, Line, entropy, pruning, testing
+from conquire.qualitative.learners.adaptive.items import KINDS, Line, Phrasebook, entropy, pruning, testing
 
 # Worths are in bits.
 SETTLING = 0.06
@@ -22,9 +22,14 @@ FOCUS, RIVALS = 6, 4
 """How many pairs, and how many guesses at each, are tried as the first item of a question."""
 
 
-def plan(beliefs: Beliefs, plain: bool, last_chance: bool, is_new: Callable[[Line], bool]) -> list[Line] | None:
-    """The best question, and those that follow if it goes as expected. None if all can wait."""
-    items = [_Items(beliefs, kind, plain) for kind in KINDS]
+def plan(
+    beliefs: Beliefs, book: Phrasebook | None, last_chance: bool, is_new: Callable[[Line], bool]
+) -> list[Line] | None:
+    """The best question, and those that follow if it goes as expected. None if all can wait.
+
+    With a phrasebook, the items of a question all have the same label from it.
+    """
+    items = [_Items(beliefs, kind, book) for kind in KINDS]
     candidates = [usual.group() for usual in items if usual.usable.any()]
     rows = _most_doubtful(beliefs, items)
     candidates += [usual.group_around_rival(rows) for usual in items]
@@ -40,9 +45,9 @@ def plan(beliefs: Beliefs, plain: bool, last_chance: bool, is_new: Callable[[Lin
 class _Items:
     """For each pair, the item of one kind that tests its likeliest label."""
 
-    def __init__(self, beliefs: Beliefs, kind: str, plain: bool) -> None:
-        self.kind, self.beliefs, self.plain = kind, beliefs, plain
-        self.masks = testing(beliefs.calculus, kind, beliefs.likeliest, beliefs.open, plain)
+    def __init__(self, beliefs: Beliefs, kind: str, book: Phrasebook | None) -> None:
+        self.kind, self.beliefs, self.book = kind, beliefs, book
+        self.masks = testing(beliefs.calculus, kind, beliefs.likeliest, beliefs.open, book)
         self.chances = beliefs.chance(kind, self.masks)
         self.bonus = self._bonus(self.masks)
         self.usable = self.masks != 0
@@ -60,9 +65,7 @@ class _Items:
         beliefs, calculus = self.beliefs, self.beliefs.calculus
         open_labels = beliefs.open[rows, None]
         singles = calculus.pack(np.eye(calculus.size, dtype=bool)) & open_labels
-        masks = np.hstack(
-            [testing(calculus, self.kind, beliefs.rivals(rows, RIVALS), open_labels, self.plain), singles]
-        )
+        masks = np.hstack([testing(calculus, self.kind, beliefs.rivals(rows, RIVALS), open_labels, self.book), singles])
         chances, bonuses = beliefs.chance(self.kind, masks, rows), self._bonus(masks, rows)
         best = np.unravel_index(np.where(masks != 0, _worth(chances, bonuses), -1).argmax(), masks.shape)
         return self._group(int(rows[best[0]]), int(masks[best]), chances[best], bonuses[best])
@@ -73,7 +76,7 @@ class _Items:
         left = self.usable & ~np.isin(beliefs.others, asked)
         if len(asked) < GROUP_LIMIT or beliefs.unfinished or self.bonus[left].max(initial=0) > SETTLING:
             return []
-        if self.plain:
+        if self.book:
             left &= self.masks == line[1][0][2]
         rows = np.flatnonzero(left)
         rows = rows[np.argsort(self.chances[rows], kind="stable")][: len(rows) - len(rows) % GROUP_LIMIT]
@@ -94,7 +97,7 @@ class _Items:
             usable &= self.chances > NEARLY_CERTAIN
         if beliefs.suspect.any():  # Risky strangers would blur which suspect is to blame.
             usable &= beliefs.suspect | (self.chances > LIKELY)
-        if self.plain:
+        if self.book:
             usable &= self.masks == mask
         rows = np.flatnonzero(usable)
         rows = rows[np.argsort(-self.rank[rows], kind="stable")]

@@ -8,7 +8,7 @@ import pytest
 from brute import same_solutions
 
 import conquire
-from conquire.cli.terminal import parse_reply
+from conquire.cli.terminal.yes_no import parse_reply
 from conquire.examples import EXAMPLES
 
 TARGET = conquire.random_network("point", 12, 5, 1.3, seed=1)

@@ -1,5 +1,6 @@
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 from brute import same_solutions
@@ -122,9 +123,8 @@ def test_plans_survive_export(folder, suffix):
     conquire.save(project, f"out.{suffix}")
     again = conquire.load(f"out.{suffix}")
     assert same_solutions(again, project) and again.plan.links == project.plan.links
-    assert [document_of(again)[key] for key in ("tasks", "resources")] == [
-        document_of(project)[key] for key in ("tasks", "resources")
-    ]
+    assert [replace(task, phase=tuple(task.phase)) for task in again.plan.tasks] == project.plan.tasks
+    assert again.plan.resources == project.plan.resources
 
 
 def test_links_are_reduced_and_losses_reported(folder):

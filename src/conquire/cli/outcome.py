@@ -60,6 +60,10 @@ def report(result: "Result[Model]", output: Path | None = None, interview_file: 
     elif rules := result.model.describe():
         yield "The rules so far:" if result.reason else "The rules, without those that follow from the others:"
         yield from common.indented(rules)
+    if draft := result.draft:
+        yield str(draft)
+        for heading, sentences in (("Dropped:", draft.dropped), ("New:", draft.new)):
+            yield from [heading, *common.indented(sentences)] if sentences else ()
     if result.status == "incomplete" and result.clash:
         yield "These cannot all hold:"
         yield from common.indented(map(str, result.clash))
@@ -71,7 +75,7 @@ def report(result: "Result[Model]", output: Path | None = None, interview_file: 
     figures = {**result.figures, "longest wait": f"{result.longest_wait:.3f} s"}
     with suppress(KeyError):
         figures["effort"] = f"{result.figures['effort']:.1%}"
-    yield ", ".join(f"{name} {value}" for name, value in figures.items())
+    yield ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in figures.items())
     if output:
         yield f"The model is in {output}."
     if interview_file and result.status == "incomplete":

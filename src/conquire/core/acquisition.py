@@ -11,6 +11,7 @@ from conquire.core.model import ConstraintLike, ExampleSet, Model
 from conquire.core.names import counted
 from conquire.core.options import LEVELS, Level, Options
 from conquire.core.questions import Answer, Json, Question, Value
+from conquire.core.result import DraftReview
 from conquire.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -81,6 +82,10 @@ class Outlook(NamedTuple):
     news: list[str]
     """What the links of the latest reply did to its end."""
 
+    @property
+    def text(self) -> str:
+        return " ".join([*self.news, self.summary])
+
 
 class Knowledge(Protocol):
     """All that follows from the answers so far. It alone marks something as proved."""
@@ -136,6 +141,9 @@ class Knowledge(Protocol):
     def outlook(self) -> Outlook | None:
         """Where the rules so far order tasks in time, a schedule that can be had without waiting."""
 
+    def draft_review(self) -> DraftReview | None:
+        """What has become of a draft's rules, where answers are about whole rules."""
+
     def open_scopes(self) -> list["Array"]:
         """The groups of names, by position, of which something is open: a matrix for each size of group."""
 
@@ -180,6 +188,9 @@ class Family(Protocol):
 
     def reason(self, constraint: ConstraintLike) -> tuple[Question, bool]:
         """A constraint that the oracle volunteers, as a question and its answer."""
+
+    def added(self, constraint: ConstraintLike, answers: Sequence[Answer]) -> tuple[Question, Value]:
+        """The same for one that is brought up by itself, after these answers."""
 
     def suited(self, examples: "ExampleSet | ArrayLike") -> ExampleSet:
         """The examples in terms of this problem. Raises InputError if they are about another."""

@@ -1,13 +1,29 @@
 """The outcome of an acquisition."""
 
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from conquire.core.display import Displayable
 from conquire.core.model import Model, Status
 from conquire.core.questions import Answer, Json
 
 Learned = TypeVar("Learned", bound=Model, covariant=True)
+
+
+class DraftReview(NamedTuple):
+    """The rules of a draft by what has become of them, and those that it lacked. Each is a sentence."""
+
+    confirmed: list[str]
+    redundant: list[str]
+    """They hold, but follow from other rules."""
+    dropped: list[str]
+    unasked: list[str]
+    new: list[str]
+
+    def __str__(self) -> str:
+        counts = {"confirmed": self.confirmed, "redundant": self.redundant, "dropped": self.dropped}
+        parts = [f"{len(own):,} {word}" for word, own in (counts | {"not yet asked": self.unasked}).items() if own]
+        return f"Rules of the draft: {', '.join(parts) or 'none that applies'}. It lacked {len(self.new) or 'none'}."
 
 
 @dataclass(frozen=True)
@@ -35,6 +51,8 @@ class Result(Displayable, Generic[Learned]):
     confidence: float | None = None
     """With an error rate: the chance that every answer that the model rests on is right."""
     confidences: list[Json] = field(default_factory=list)
+    draft: DraftReview | None = None
+    """At level `open`, if a draft was given."""
 
     def to_json(self) -> Json:
         optional = {
@@ -42,6 +60,7 @@ class Result(Displayable, Generic[Learned]):
             "claim": self.claim,
             "confidence": self.confidence,
             "confidences": self.confidences,
+            "draft": self.draft and self.draft._asdict(),
             "clash": [answer.to_json() for answer in self.clash],
             "unknown": [answer.to_json() for answer in self.unknown],
         }

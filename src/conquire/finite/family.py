@@ -1,6 +1,7 @@
 """The finite-domain side of an interview."""
 
 import copy
+from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
@@ -50,6 +51,9 @@ class FiniteFamily:
         scoped = self.problem.scoped_of(constraint)
         self.problem.checked(scoped[0])
         return Holds(self.problem, [scoped]), True
+
+    def added(self, constraint: ConstraintLike, answers: Sequence[Answer]) -> tuple[Question, bool]:
+        return self.reason(constraint)
 
     def suited(self, examples: ExampleSet | ArrayLike) -> Examples:
         own = as_assignments(as_example_set(examples)).over(self.problem.variables)

@@ -251,6 +251,19 @@ class Interview(Generic[Problem]):
 
         self._revise(events, respondent)
 
+    def add(self, constraints: Sequence[ConstraintLike], respondent: str = "") -> None:
+        """State rules that nobody has asked about. In a plan, each may have a `lag`. `undo` takes them back."""
+
+        def events(history: History) -> list[Event]:
+            said = dict(history.family.added(constraint, history.answers) for constraint in constraints)
+            answers = [
+                Answer(number, history.last_screen + 1, question, value, respondent, volunteered=True)
+                for number, (question, value) in enumerate(said.items(), history.last_number + 1)
+            ]
+            return [Replied(answers)] if answers else []
+
+        self._revise(events, respondent)
+
     def edit(self, problem: Problem, renamed: Renames | None = None) -> Edit | None:
         """Carry on with a changed problem. Every answer that still applies is kept. None if nothing has changed.
 

@@ -30,6 +30,7 @@ def result_of(findings: Findings, obstacle: str | None, longest_wait: float) -> 
         longest_wait=longest_wait,
         figures=knowledge.figures(),
         clash=findings.checks.clash or [],
+        draft=None if knowledge.collapsed else knowledge.draft_review(),
         unknown=findings.unknown() if obstacle else [],
     )
     if status == "collapsed":

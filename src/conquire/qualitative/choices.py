@@ -1,11 +1,12 @@
 """The lines of a `choose` screen, and what can be chosen on them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from conquire.core.model import ConstraintLike
 from conquire.core.names import quoted
-from conquire.core.questions import Json, Question, Value
+from conquire.core.questions import Answer, Json, Question, Value
 from conquire.errors import InputError
 from conquire.qualitative import rules
 from conquire.qualitative.calculus import Label
@@ -24,6 +25,11 @@ class Choice(NamedTuple):
 
     label: Label
     lag: float = 0
+
+    def text(self, problem: QualitativeProblem) -> str:
+        """As a phrase about the y of its line."""
+        lag = f", lag {problem.timing().amount(self.lag)}" if self.lag else ""
+        return rules.phrase(problem.calculus, self.label) + lag
 
 
 class Tie(Question):
@@ -55,6 +61,16 @@ class Tie(Question):
         if content.get("suggested"):
             suggested = tie.value_of({"relations": content["suggested"], "lag": content.get("lag", 0)})
             tie.suggested = suggested if isinstance(suggested, Choice) else None
+        return tie
+
+    @classmethod
+    def added(cls, problem: QualitativeProblem, constraint: ConstraintLike, turn: int) -> "Tie":
+        """A line for a constraint that someone brings up, which may have a `lag`. It suggests just that."""
+        i, j, label = problem.cell_of(constraint)
+        lag = constraint.get("lag", 0) if isinstance(constraint, Mapping) else 0
+        tie = cls(problem, Pairs.single(i, j), turn)
+        choice = tie.value_of({"relations": problem.calculus.names(label), "lag": lag})
+        tie.suggested, tie.is_added = choice if isinstance(choice, Choice) else None, True
         return tie
 
     @property
@@ -147,3 +163,7 @@ class Recall(Question):
 
     def told(self, value: Value) -> str:
         return f"{self.text} {'Answered' if value else 'Not known'}."
+
+
+def latest_turn(answers: Iterable[Answer]) -> int:
+    return max((answer.question.turn for answer in answers if isinstance(answer.question, Tie | Recall)), default=0)

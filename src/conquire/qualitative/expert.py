@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
-from conquire.core.questions import Checklist, Chosen, Json, Oracle, Question, Reply
+from conquire.core.questions import Checklist, Chosen, Oracle, Question, Reply
 from conquire.errors import InputError
 from conquire.qualitative.choices import MIXED, NONE, Choice, Tie
 from conquire.qualitative.problem import QualitativeProblem
@@ -62,7 +62,7 @@ class _Chooser:
             if (moved := Rule(places[rule.i], y, *self._held(problem, rule)).oriented(self._calculus)) not in on_lines
         ]
         written = [tie.entry_of(entry) for tie, entry in zip(screen.ties, entries)]
-        return Chosen(written, [self._constraint(problem, rule) for rule in added])
+        return Chosen(written, list(map(problem.as_json, added)))
 
     @staticmethod
     def _choice(tie: Tie, options: list[list[Choice]]) -> Any:
@@ -82,10 +82,6 @@ class _Chooser:
         oriented = rule.oriented(self._calculus)
         label = self._target.label_under(oriented)
         return Choice(label if oriented == rule else self._calculus.converse(label))
-
-    @staticmethod
-    def _constraint(problem: QualitativeProblem, rule: Rule) -> Json:
-        return problem.named(rule[:3]).to_json() | ({"lag": rule.lag} if rule.lag else {})
 
     @cached_property
     def _by_pair(self) -> dict[frozenset[int], list[Rule]]:

@@ -1,6 +1,7 @@
 """The qualitative side of an interview."""
 
 import copy
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,13 @@ import numpy as np
 from conquire.core.acquisition import Algorithm, Given, Past, Renaming, Verdicts, algorithm_for
 from conquire.core.model import ConstraintLike, ExampleSet, Model
 from conquire.core.options import Options
-from conquire.core.questions import Answer, Json, Question
+from conquire.core.questions import Answer, Json, Question, Value
 from conquire.errors import InputError
 from conquire.qualitative.acquisition.carrying import carry, less_asked, less_contested
 from conquire.qualitative.acquisition.choosing.hints import matched
 from conquire.qualitative.acquisition.choosing.knowledge import ChoiceKnowledge
 from conquire.qualitative.acquisition.knowledge import QualitativeKnowledge
-from conquire.qualitative.choices import Recall, Tie
+from conquire.qualitative.choices import Recall, Tie, latest_turn
 from conquire.qualitative.learners import ALGORITHMS, FOR_PEOPLE
 from conquire.qualitative.logs import Log, as_log
 from conquire.qualitative.model import QualitativeModel
@@ -70,6 +71,12 @@ class QualitativeFamily:
         if not denied[2]:
             raise InputError("it allows every relation, so it is no reason")
         return RelationQuestion(self.problem, "any", denied), False
+
+    def added(self, constraint: ConstraintLike, answers: Sequence[Answer]) -> tuple[Question, Value]:
+        tie = Tie.added(self.problem, constraint, latest_turn(answers) + 1)
+        if tie.suggested is None:
+            raise InputError("it allows every relation, so it is no rule")
+        return tie, tie.suggested
 
     def suited(self, examples: object) -> Log:
         log = as_log(examples)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -17,9 +17,11 @@ from conquire.core.questions import Json, Oracle
 from conquire.core.verdicts import Solution, Verdict
 from conquire.errors import InputError, unknown
 from conquire.qualitative import timeline, wording
+from conquire.qualitative.calculus import Cell
 from conquire.qualitative.engine import closure, search
 from conquire.qualitative.expert import expert
 from conquire.qualitative.logs import as_log
+from conquire.qualitative.precedence import Precedence
 from conquire.qualitative.problem import Constraint, QualitativeProblem, Relations
 from conquire.qualitative.reasoner import Reasoner
 from conquire.qualitative.rules import Rule
@@ -28,6 +30,8 @@ EXPLANATION_SECONDS = 2.0
 REPROVING_SECONDS = 20.0
 """For showing again that what an interview left unasked is impossible."""
 NAMES_SHOWN = 5
+MANY_LINKS = 150
+"""From here on, a search of their graph finds the redundant ones sooner than closure does."""
 
 
 class QualitativeModel(QualitativeProblem, Model):
@@ -129,8 +133,21 @@ class QualitativeModel(QualitativeProblem, Model):
 
     def direct_rules(self) -> list[Rule]:
         """The rules that do not follow from the others."""
-        cells = self.reasoner(EXPLANATION_SECONDS).irredundant(self.plain_labels)
-        return [Rule(*cell).oriented(self.calculus) for cell in cells]
+        return [Rule(*cell).oriented(self.calculus) for cell in self._needed_cells(EXPLANATION_SECONDS)]
+
+    def _needed_cells(self, time_limit: float, anyway: Collection[Cell] = ()) -> list[Cell]:
+        """Those that do not follow from the others, time permitting. It does not matter whether `anyway` do."""
+        cells = self.calculus.cells(self.plain_labels)
+        if len(cells) > MANY_LINKS and self.calculus.order:
+            order = self.precedence(cells)
+            if not order.has_ties and all(is_exact or cell in anyway for cell, is_exact in zip(cells, order.exact)):
+                return [cell for cell, is_implied in zip(cells, order.implied) if not is_implied]
+        return self.reasoner(time_limit).irredundant(self.plain_labels)
+
+    def precedence(self, cells: Sequence[Cell] | None = None) -> Precedence:
+        """Which entities the stated constraints, or these, put wholly before which."""
+        cells = self.calculus.cells(self.labels) if cells is None else cells
+        return Precedence(self.calculus, len(self.entities), cells, [self.index[name] for name in self.instants()])
 
     def overview(self) -> Overview:
         summary = f"{counted(len(self.entities), 'name')} ({self.calculus.name})"

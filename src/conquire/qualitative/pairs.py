@@ -33,6 +33,12 @@ class Pairs(NamedTuple):
         return self.xs[self.runs[0][0]], self.ys[0]
 
     @property
+    def middle(self) -> tuple[int, int]:
+        """One that can stand for all, since it is on neither the first level nor the last."""
+        k = len(self.ys) // 2
+        return self.xs[self.runs[k][1] - 1], self.ys[k]
+
+    @property
     def size(self) -> int:
         return sum(stop - start for start, stop in self.runs)
 

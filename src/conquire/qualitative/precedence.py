@@ -38,6 +38,16 @@ def arcs_of(calculus: Calculus, label: Label) -> tuple[tuple[Arc, ...], bool]:
     return tuple(arcs), hull == label
 
 
+@cache
+def _arcs_of_instants(calculus: Calculus, label: Label) -> tuple[tuple[Arc, ...], bool]:
+    """The same where neither entity has a length, so that x can only be sooner, simultaneous or later."""
+    assert calculus.endpoint_signs is not None
+    sooner = label_of(calculus.endpoint_signs[:, END, START] < 0)
+    ruled_out = {True: calculus.converse(sooner), False: sooner}
+    arcs = [(forward, END, START) for forward, own in ruled_out.items() if not label & own]
+    return tuple(arcs), bool(arcs and label >> calculus.identity & 1)
+
+
 class Precedence:
     """`instants` are the entities that have no length."""
 
@@ -47,7 +57,11 @@ class Precedence:
 
         # Node k is the start of entity k, and node size + k its end.
         self._cell_of: dict[tuple[int, int], int] = {}
-        own_arcs = [self._arcs(calculus, size, cell) for cell in cells]
+        instants = set(instants)
+        read = [(_arcs_of_instants if {i, j} <= instants else arcs_of)(calculus, label) for i, j, label in cells]
+        self.exact = [is_exact for _, is_exact in read]
+        """For each cell, whether the graph holds all that it says."""
+        own_arcs = [_between_nodes(arcs, size, *cell[:2]) for cell, (arcs, _) in zip(cells, read)]
         for number, arcs in enumerate(own_arcs):
             self._cell_of.update(dict.fromkeys(arcs, number))
         lengths = [(k, size + k) for k in range(size)] + [(size + k, k) for k in instants]
@@ -55,7 +69,10 @@ class Precedence:
         self._graph = coo_array((np.ones(ends.shape[1]), (ends[0], ends[1])), shape=(2 * size, 2 * size)).tocsr()
         moment = connected_components(self._graph, connection="strong")[1]  # Nodes of one cycle coincide.
 
-        squeezed = set(np.flatnonzero(moment[:size] == moment[size:]).tolist()) - set(instants)
+        self._calculus, self._instants = calculus, list(instants)
+        self.has_ties = len(set(moment.tolist())) < 2 * size - len(instants)
+        """Whether the ends of different entities must coincide."""
+        squeezed = set(np.flatnonzero(moment[:size] == moment[size:]).tolist()) - instants
         self.loop = self._loop(size, squeezed) if squeezed else []
         """The numbers of some cells that put an entity before itself."""
 
@@ -74,16 +91,18 @@ class Precedence:
         """`before[i, j]`: whether i ends by the time j starts."""
         np.fill_diagonal(self.before, False)
         self.implied = [
-            bool(arcs) and arcs_of(calculus, cell[2])[1] and all(beyond[moments[a]] >> b & 1 for a, b in arcs)
-            for cell, arcs in zip(cells, own_arcs)
+            bool(arcs) and is_exact and all(beyond[moments[a]] >> b & 1 for a, b in arcs)
+            for is_exact, arcs in zip(self.exact, own_arcs)
         ]
         """For each cell, whether it follows from the others."""
 
-    @staticmethod
-    def _arcs(calculus: Calculus, size: int, cell: Cell) -> list[tuple[int, int]]:
-        i, j, label = cell
-        arcs = arcs_of(calculus, label)[0]
-        return [(a * size + i, b * size + j) if forward else (a * size + j, b * size + i) for forward, a, b in arcs]
+    def labels(self) -> Array:
+        """Of the pairs that are in order, the relations that say so; and none for the others."""
+        calculus, as_label = self._calculus, self._calculus.dtype.type
+        labels = self.before * as_label(calculus.order) | self.before.T * as_label(calculus.converse(calculus.order))
+        together = np.ix_(self._instants, self._instants)
+        labels[together] |= (labels[together] != 0) * as_label(1 << calculus.identity)
+        return np.asarray(labels)
 
     def _loop(self, size: int, squeezed: set[int]) -> list[int]:
         """The shortest path from an entity's end back to its start, for one that the latest cell is about."""
@@ -95,6 +114,10 @@ class Precedence:
         while path[-1] != size + entity:
             path.append(int(came_from[path[-1]]))
         return list(dict.fromkeys(self._cell_of[arc] for arc in pairwise(path[::-1]) if arc in self._cell_of))
+
+
+def _between_nodes(arcs: Sequence[Arc], size: int, i: int, j: int) -> list[tuple[int, int]]:
+    return [(a * size + i, b * size + j) if forward else (a * size + j, b * size + i) for forward, a, b in arcs]
 
 
 def _as_matrix(rows: list[int], size: int) -> Array:

@@ -171,6 +171,10 @@ class QualitativeProblem:
         """The constraints, with links as they were stated."""
         return [Rule(*cell).oriented(self.calculus) for cell in self.calculus.cells(self.labels)]
 
+    def as_json(self, rule: Rule) -> Json:
+        """A rule as a constraint that may have a lag."""
+        return self.named(rule[:3]).to_json() | ({"lag": rule.lag} if rule.lag else {})
+
     def label_under(self, rule: Rule) -> Label:
         """The relations that a rule leaves. Raises InputError if this problem cannot hold it."""
         if rule.lag:

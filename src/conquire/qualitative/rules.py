@@ -7,6 +7,9 @@ from typing import NamedTuple
 from conquire.qualitative import wording
 from conquire.qualitative.calculus import Calculus, Label
 
+MENU_RELATIONS = 16
+"""A menu leaves out the single relations of a calculus that has more."""
+
 
 class Rule(NamedTuple):
     """i stands to j in one of the label's relations. In a plan, the label of a link stands for that link."""
@@ -45,15 +48,25 @@ def menu(calculus: Calculus) -> dict[Label, str]:
     """The rules of x and y that are on offer, each as a phrase about y. The usual one comes first."""
     if calculus.rule_names:
         return dict(calculus.rule_names.values())
-    phrases = {calculus.converse(label): text for label, text in wording.phrases(calculus).items()}
-    offered = [label for label in phrases if calculus.converse(label) in calculus.phrases or calculus.size <= 16]
-    first = [calculus.order] if calculus.order else []
-    return {label: phrases[label].replace("{y}", "it") for label in [*first, *(offered or phrases)]}
+    labels = [calculus.converse(label) for label in wording.phrases(calculus)]
+    if calculus.size > MENU_RELATIONS:
+        labels = [label for label in labels if label.bit_count() > 1]
+    return {label: f"must {plain_phrase(calculus, label)}" for label in filter(None, [calculus.order, *labels])}
 
 
 def phrase(calculus: Calculus, label: Label) -> str:
     """Any rule of x and y, as a phrase about y."""
-    return menu(calculus).get(label) or wording.predicate(calculus, calculus.converse(label)).replace("{y}", "it")
+    return menu(calculus).get(label) or f"must {plain_phrase(calculus, label)}"
+
+
+def plain_phrase(calculus: Calculus, label: Label) -> str:
+    """What y does to x, which is called "it"."""
+    return wording.predicate(calculus, calculus.converse(label)).replace("{y}", "it")
+
+
+def direction(calculus: Calculus, label: Label) -> int:
+    """1 if the label puts x wholly before y, -1 if wholly after, and otherwise 0."""
+    return (not label & ~calculus.order) - (not label & ~calculus.converse(calculus.order))
 
 
 def has_lag(calculus: Calculus, label: Label) -> bool:

@@ -3,13 +3,15 @@
 A screen shows its `text` and the `text` of its lines, and needs no other words. Each name stands once, in the title.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from conquire.compiled import Array
 from conquire.core.questions import CHECKLIST_LIMIT, Chosen, Form, Json, Question, Statement
 from conquire.errors import InputError, located
-from conquire.qualitative import rules
-from conquire.qualitative.choices import Choice, Recall, Tie
+from conquire.qualitative.choices import Recall, Tie
 from conquire.qualitative.pairs import Pairs
 from conquire.qualitative.problem import QualitativeProblem
 from conquire.qualitative.repeats import Step
@@ -27,12 +29,20 @@ class Side(NamedTuple):
 
 
 class Line(NamedTuple):
-    """A tie, and where it stands. In a list it has no column, and no text if it is about the row above."""
+    """A tie, and where it stands. In a list it has no column, and no name if it is about the row above."""
 
     tie: Tie
     row: int = 0
     column: int | None = None
-    text: str = ""
+    name: str = ""
+
+    @property
+    def text(self) -> str:
+        """A suggestion is spelt out, unless it is the one that the heading asks about."""
+        problem, suggested = self.tie.problem, self.tie.suggested
+        if suggested is None or suggested == (problem.calculus.order, 0):
+            return self.name
+        return f"{self.name} ({suggested.text(problem)})".strip()
 
 
 class Choose(Form):
@@ -59,8 +69,8 @@ class Choose(Form):
         self.ties = [line.tie for line in placed]
         self._recall = [] if recall is None else [Recall(problem, recall, turn)]
         self.recall = None if recall is None else problem.entities[recall]
-        self.ordered: Sequence[tuple[int, int]] = ()
-        """Among the `ends` of the lines, those that the rules so far put one before the other."""
+        self.before: Array | None = None
+        """Whether the rules so far put one entity before another, if that is known."""
 
     @classmethod
     def listing(cls, problem: QualitativeProblem, ties: Sequence[Tie], turn: int, heading: str = "") -> "Choose":
@@ -74,13 +84,13 @@ class Choose(Form):
                 rows.append(Side(y, tie.pairs.ys))
             rows[-1] = max(rows[-1], Side(y, tie.pairs.ys), key=lambda side: len(side.members))
             is_above = len(rows) > 1 and _is_about(problem, tie.pairs, rows[-2])
-            placed.append(Line(tie, len(rows) - 1, None, _line_text(tie, "" if is_above else x)))
+            placed.append(Line(tie, len(rows) - 1, None, "" if is_above else x))
         return cls(problem, turn, placed, heading or _headings(problem)[0], rows)
 
     @classmethod
     def recalling(cls, problem: QualitativeProblem, entity: int, ties: Sequence[Tie], turn: int) -> "Choose":
         """What ties one entity to others: these lines, and any more from memory."""
-        placed = [Line(tie, text=_line_text(tie, problem.entities[tie.pairs.xs[0]])) for tie in ties]
+        placed = [Line(tie, name=problem.entities[tie.pairs.xs[0]]) for tie in ties]
         return cls(problem, turn, placed, Recall(problem, entity, turn).text, recall=entity)
 
     @classmethod
@@ -118,15 +128,28 @@ class Choose(Form):
     def key(self) -> object:
         return tuple(self.lines)
 
-    def ends(self) -> list[tuple[int, int]]:
-        """For each line, one of its pairs, from the middle of any repeats."""
-        middles = [(tie.pairs, len(tie.pairs.ys) // 2) for tie in self.ties]
-        return [(pairs.xs[pairs.runs[k][1] - 1], pairs.ys[k]) for pairs, k in middles]
+    def made_pointless(self, line: int, direction: int) -> list[int]:
+        """The other lines whose order follows once this one has its x before its y (1), or after (-1)."""
+        if self.before is None or not direction:
+            return []
+        xs, ys = np.array([tie.pairs.middle for tie in self.ties]).T
+        first, second = (xs[line], ys[line])[::direction]
+        earlier, later = self.before[:, first].copy(), self.before[second].copy()
+        earlier[first] = later[second] = True
+        follows = earlier[xs] & later[ys] | earlier[ys] & later[xs]
+        return [k for k in np.flatnonzero(follows).tolist() if k != line]
+
+    def subjects(self) -> list[int | None]:
+        """For each row, the entity to which rules can be added there. None where it stands for repeats."""
+        if self.recall:
+            return [self.problem.index[self.recall]]
+        return [side.members[0] if len(side.members) == 1 else None for side in self.rows]
 
     def content(self) -> Json:
         lines = [
-            {"text": text, **tie.content(), "row": row} | ({} if column is None else {"column": column})
-            for tie, row, column, text in self.placed
+            {"text": line.text, **line.tie.content(), "row": line.row}
+            | ({} if line.column is None else {"column": line.column})
+            for line in self.placed
         ]
         sides = {"rows": [side.text for side in self.rows], "columns": [side.text for side in self.columns]}
         recall = {"recall": self.recall} if self.recall else {}
@@ -142,9 +165,15 @@ class Choose(Form):
         return document
 
     def picture(self) -> Json:
-        names = self.problem.entities
-        subjects = [names[side.members[0]] if len(side.members) == 1 else None for side in self.rows]
-        return {"ends": self.ends(), "ordered": self.ordered, "subjects": subjects}
+        lines = [
+            {
+                "name": line.name,
+                "about": self.problem.repeats.in_a_sentence(line.tie.pairs),
+                "pointless": {way: self.made_pointless(k, way) for way in (1, -1)},
+            }
+            for k, line in enumerate(self.placed)
+        ]
+        return {"lines": lines, "subjects": self.subjects()}
 
     def statements(self, reply: Any) -> list[Statement]:
         entries, added = (reply.answer, reply.added or ()) if isinstance(reply, Chosen) else (reply, ())
@@ -161,18 +190,9 @@ class Choose(Form):
         volunteered = {}
         for number, constraint in enumerate(added, 1):
             with located(f"added constraint {number}"):
-                volunteered.update(self._added(constraint))
+                tie = Tie.added(self.problem, constraint, self.turn)
+                volunteered.update({tie: tie.suggested} if tie.suggested else {})
         return said + [(tie, value, True) for tie, value in volunteered.items() if tie not in self.ties]
-
-    def _added(self, constraint: Any) -> dict[Tie, Choice]:
-        lag = constraint.get("lag", 0) if isinstance(constraint, Mapping) else 0
-        i, j, label = self.problem.cell_of(constraint)
-        tie = Tie(self.problem, Pairs.single(i, j), self.turn)
-        choice = tie.value_of({"relations": self.problem.calculus.names(label), "lag": lag})
-        if not isinstance(choice, Choice):
-            return {}
-        tie.suggested, tie.is_added = choice, True
-        return {tie: choice}
 
 
 def _headings(problem: QualitativeProblem) -> tuple[str, str]:
@@ -188,12 +208,3 @@ def _is_about(problem: QualitativeProblem, pairs: Pairs, row: Side) -> bool:
     """Whether a row says all that there is to say of the xs."""
     is_level = not pairs.is_repeat or problem.repeats.step(*pairs.first) in (Step.EVERY, Step.SAME)
     return is_level and bool(problem.calculus.order) and row.members == pairs.xs
-
-
-def _line_text(tie: Tie, name: str) -> str:
-    """A suggestion is spelt out, unless it is the one that the heading asks about."""
-    calculus, suggested = tie.problem.calculus, tie.suggested
-    if suggested is None or suggested == (calculus.order, 0):
-        return name
-    lag = f", lag {tie.problem.timing().amount(suggested.lag)}" if suggested.lag else ""
-    return f"{name} ({rules.phrase(calculus, suggested.label)}{lag})".strip()

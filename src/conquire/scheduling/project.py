@@ -125,9 +125,9 @@ class Project(QualitativeModel):
     def _rule_text(self, x: str, y: str, rule: Rule) -> str:
         if not (rule.lag and (kind := links.kind_of(rule.label))):
             return super()._rule_text(x, y, rule)
-        first, second = ({"S": "start", "F": "finish"}[end] for end in kind)
-        when = f"{self.timing().amount(abs(rule.lag))} {'after' if rule.lag > 0 else 'before'}"
-        return f"{y} must {second} no earlier than {when} the {first} of {x}."
+        first, second = ({"S": "start", "F": "end"}[end] for end in kind)
+        lag = self.timing().amount(abs(rule.lag))
+        return f"{y} cannot {second} until {lag} {'after' if rule.lag > 0 else 'before'} {x} {first}s."
 
     def direct_rules(self) -> list[Rule]:
         lagged = (rule for rule in self.stated_rules() if rule.lag)
@@ -268,5 +268,5 @@ class Project(QualitativeModel):
         said_by_lags = self.calculus.labels_of(
             len(self.entities), (links.as_cell(self.plan, k) for k in self.plan.links)
         )
-        cells = self.reasoner(5 * EXPLANATION_SECONDS).irredundant(self.plain_labels)
+        cells = self._needed_cells(5 * EXPLANATION_SECONDS, set(self.calculus.cells(said_by_lags)))
         return [self.named((i, j, label)) for i, j, label in cells if said_by_lags.item(i, j) & ~label]

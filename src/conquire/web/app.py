@@ -84,14 +84,14 @@ def listing() -> Json:
 
 @api.post("/preview")
 def preview() -> Json:
-    return views.preview(_body(bodies.NewInterview).read())
+    return views.preview(*_body(bodies.NewInterview).read())
 
 
 @api.post("/interviews")
 def create() -> tuple[Json, int]:
     body = _body(bodies.NewInterview)
-    problem = body.read()
-    return {"id": _store().create(problem, body.title_for(problem), body.questions, body.error_rate)}, 201
+    problem, draft = body.read()
+    return {"id": _store().create(problem, body.title_for(problem), body.questions, body.error_rate, draft)}, 201
 
 
 # Answering
@@ -101,7 +101,7 @@ def create() -> tuple[Json, int]:
 @for_respondents
 def about(id: str) -> Json:
     with _interview(id) as interview:
-        return {"title": _store().title(id), "respondent": g.respondent, **interview.problem.reason_parts()}
+        return {"title": _store().title(id), "respondent": g.respondent, **views.vocabulary(interview.problem)}
 
 
 @api.get("/interviews/<id>/question")
@@ -120,6 +120,23 @@ def answer(id: str) -> Json:
         return views.state(interview, g.respondent)
 
 
+@api.post("/interviews/<id>/typed")
+@for_respondents
+def typed(id: str) -> Json:
+    body = _body(bodies.Typed)
+    with _interview(id) as interview:
+        problem = interview.problem
+    return {"rules": views.typed_rules(problem, body.text, body.subject)}
+
+
+@api.post("/interviews/<id>/additions")
+def add(id: str) -> Json:
+    body = _body(bodies.Added)
+    with _interview(id) as interview:
+        interview.add(body.constraints)
+        return views.state(interview, g.respondent)
+
+
 @api.post("/interviews/<id>/undo")
 @for_respondents
 def undo(id: str) -> Json:
@@ -133,7 +150,7 @@ def undo(id: str) -> Json:
 @api.get("/interviews/<id>/history")
 def history(id: str) -> Json:
     with _interview(id) as interview:
-        answers = interview.answers[::-1]
+        answers = [answer for answer in reversed(interview.answers) if answer.question.choices()]
     if words := request.args.get("search", "").lower().split():
         answers = [
             answer for answer in answers if all(word in f"{answer} {answer.respondent}".lower() for word in words)
@@ -162,6 +179,13 @@ def rules(id: str) -> Json:
     return {"rules": views.rules(model)}
 
 
+@api.get("/interviews/<id>/outlook")
+def outlook(id: str) -> Json:
+    with _interview(id) as interview:
+        found = interview.outlook()
+    return {"outlook": found and found._asdict()}
+
+
 @api.get("/interviews/<id>/result")
 def result(id: str) -> Json:
     with _interview(id) as interview:
@@ -171,6 +195,7 @@ def result(id: str) -> Json:
         "clash": views.answers(found.clash),
         "unknown": views.answers(found.unknown),
         "rules": views.rules(model),
+        "draft_summary": found.draft and str(found.draft),
         "formats": [name for name in formats_of(model) if name not in IMAGES],
         "is_plan": model.has_schedule,
         "not_modelled": list(model.not_modelled),

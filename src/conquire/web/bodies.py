@@ -3,13 +3,13 @@
 import tempfile
 from pathlib import Path
 from textwrap import shorten
-from typing import Any
+from typing import Any, cast
 
-from pydantic import Base64Bytes, Field, StrictBool
+from pydantic import Base64Bytes, Field, JsonValue
 
 from conquire.core.model import Model
 from conquire.core.options import Level
-from conquire.core.questions import Because, Json, Question, Reply
+from conquire.core.questions import Because, Chosen, Form, Json, Question, Reply
 from conquire.errors import InputError, located
 from conquire.examples import EXAMPLES, example
 from conquire.formats import readers
@@ -17,6 +17,7 @@ from conquire.formats.files import Source
 from conquire.formats.native.documents import Schema
 from conquire.formats.native.models import model_of
 from conquire.formats.readers import READERS
+from conquire.interview.families import family_of
 from conquire.interview.interview import Interview
 from conquire.qualitative.calculi import calculus_named
 
@@ -35,21 +36,31 @@ class NewInterview(Schema):
     calculus: str | None = None
     project: str | None = None
     ignore_links: bool = False
+    draft: Upload | None = None
+    links_as_draft: bool = False
     questions: Level = "checklist"
     error_rate: float = 0
 
-    def read(self) -> Model:
+    def read(self) -> tuple[Model, Model | None]:
+        """The problem, and any draft."""
+        given, draft = self._given(), None
+        problem = given.without_constraints() if self.ignore_links or self.links_as_draft else given
+        if self.draft:
+            draft = self._load(self.draft.name, self.draft.content, project=None)
+            with located(self.draft.name):
+                family_of(problem).check_draft(draft)
+        return problem, draft or (given if self.links_as_draft and given.constraints else None)
+
+    def _given(self) -> Model:
         if sum(source is not None for source in (self.names, self.file, self.problem, self.example)) != 1:
             raise InputError("give one of names, file, problem and example")
         if self.example is not None:
             return example(self.example).without_constraints()
         if self.problem is not None:
-            problem = model_of(self.problem)
-        elif self.file:
-            problem = self._load(self.file.name, self.file.content)
-        else:
-            problem = self._load("The list.txt", (self.names or "").encode(errors="replace"))
-        return problem.without_constraints() if self.ignore_links else problem
+            return model_of(self.problem)
+        if self.file:
+            return self._load(self.file.name, self.file.content, self.project)
+        return self._load("The list.txt", (self.names or "").encode(errors="replace"), project=None)
 
     def title_for(self, problem: Model) -> str:
         if self.names is not None:
@@ -58,7 +69,7 @@ class NewInterview(Schema):
             default = Path(self.file.name).stem if self.file else EXAMPLES.get(self.example or "", "")
         return self.title.strip() or default.strip() or "Interview"
 
-    def _load(self, name: str, content: bytes) -> Model:
+    def _load(self, name: str, content: bytes, project: str | None) -> Model:
         suffix = Path(name).suffix.lower()
         if suffix not in READERS:
             raise InputError(f"{name}: choose a file that ends in {', '.join(filter(None, READERS))}")
@@ -66,7 +77,7 @@ class NewInterview(Schema):
             (path := Path(folder, f"upload{suffix}")).write_bytes(content)
             calculus = calculus_named(self.calculus) if self.calculus else None  # A path would be the server's.
             with located(name):
-                return readers.only(readers.read(Source(path, calculus, self.project or None)))
+                return readers.only(readers.read(Source(path, calculus, project or None)))
 
 
 class Related(Schema):
@@ -83,14 +94,17 @@ class Scoped(Schema):
 class Answered(Schema):
     question: Json
     """As it was received, so that an answer still counts after the server has restarted."""
-    answer: StrictBool | list[StrictBool | None] | None
+    answer: JsonValue
     because: list[Json] = []
+    added: list[Json] = []
 
     def parts(self, interview: Interview[Model]) -> tuple[Question, Reply]:
         question = interview.question(self.question)
+        if isinstance(question, Form):
+            return question, Chosen(cast(list[Any], self.answer), self.added)
         values: list[Any] = list(self.answer) if isinstance(self.answer, list) else [self.answer]
         if self.because:
-            if False not in values:
+            if not any(value is False for value in values):
                 raise InputError("because: a reason goes with a no")
             values[values.index(False)] = Because(self.because)
         return question, values if isinstance(self.answer, list) else values[0]
@@ -103,7 +117,16 @@ class Undo(Schema):
 
 class Correction(Schema):
     number: int
-    answer: StrictBool | None
+    answer: JsonValue
+
+
+class Added(Schema):
+    constraints: list[Json] = Field(max_length=1000)
+
+
+class Typed(Schema):
+    text: str
+    subject: str
 
 
 class Why(Schema):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from waitress.server import create_server
 
+from conquire.core.memory import short_pauses
 from conquire.errors import ConquireError
 from conquire.web.app import UPLOAD_LIMIT, create_app
 from conquire.web.store import Store
@@ -33,6 +34,7 @@ def run(folder: Path, host: str, port: int, names: Sequence[str]) -> None:
         f"That link is the owner's key: keep it to yourself. Interviews are kept in {folder}. Ctrl-C stops.", flush=True
     )
     try:
-        server.run()
+        with short_pauses():
+            server.run()
     finally:
         store.close()

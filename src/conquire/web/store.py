@@ -65,10 +65,10 @@ class Store:
     def title(self, id: str) -> str:
         return dict(self._sql("SELECT id, title FROM interviews WHERE id = ?", id)).get(id, id)
 
-    def create(self, problem: Model, title: str, level: Level, error_rate: float) -> str:
+    def create(self, problem: Model, title: str, level: Level, error_rate: float, draft: Model | None = None) -> str:
         index_of([title], "title")
         id = f"{re.sub('[^a-z0-9]+', '-', title.lower()).strip('-')[:40] or 'interview'}-{secrets.token_hex(4)}"
-        self._open[id] = _opened(self.folder / f"{id}.interview", problem, level, error_rate), time.time()
+        self._open[id] = _opened(self.folder / f"{id}.interview", problem, level, error_rate, draft), time.time()
         self._sql("INSERT INTO interviews (id, title) VALUES (?, ?)", id, title)
         return id
 
@@ -121,10 +121,20 @@ class Store:
 
 
 def _opened(
-    path: Path, problem: Model | None = None, level: Level | None = None, error_rate: float | None = None
+    path: Path,
+    problem: Model | None = None,
+    level: Level | None = None,
+    error_rate: float | None = None,
+    draft: Model | None = None,
 ) -> Interview[Model]:
     return Interview(
-        problem, journal=path, questions=level, error_rate=error_rate, person=True, time_limit=PROOF_SECONDS
+        problem,
+        journal=path,
+        draft=draft,
+        questions=level,
+        error_rate=error_rate,
+        person=True,
+        time_limit=PROOF_SECONDS,
     )
 
 

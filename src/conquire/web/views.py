@@ -4,8 +4,13 @@ from collections import Counter
 
 from conquire.core.model import Model
 from conquire.core.names import counted
-from conquire.core.questions import Answer, Json
+from conquire.core.questions import Answer, Form, Json
+from conquire.errors import InputError
+from conquire.formats import typed
 from conquire.interview.interview import Interview
+from conquire.qualitative import menus
+from conquire.qualitative.problem import QualitativeProblem
+from conquire.qualitative.rules import Rule
 
 PREVIEW_ROWS = 200
 
@@ -15,8 +20,9 @@ def state(interview: Interview[Model], respondent: str) -> Json:
     last = next((answer.number for answer in reversed(interview.answers) if answer.respondent == respondent), None)
     repeated = question is not None and interview.is_repeat(question)
     return {
-        "question": question and {"id": question.id, "edition": interview.edition, **question.to_json()},
+        "question": question and {"id": question.id, "edition": interview.edition, **question.for_page()},
         "drawings": [line.picture() for line in question.lines] if question else [],
+        **({"screen": question.picture()} if isinstance(question, Form) else {}),
         "repeated": repeated,
         "finished": question is None and interview.finished,
         "progress": progress._asdict() | {"text": str(progress)},
@@ -25,10 +31,40 @@ def state(interview: Interview[Model], respondent: str) -> Json:
     }
 
 
+def vocabulary(problem: Model) -> Json:
+    """What a page needs to put rules together."""
+    return problem.reason_parts() | (menus.for_page(problem) if isinstance(problem, QualitativeProblem) else {})
+
+
+def typed_rules(problem: Model, text: str, subject: str) -> list[Json]:
+    """The constraints that a list such as `12SS+2d, roof` stands for. Only those that state a lag have one."""
+    if not isinstance(problem, QualitativeProblem):
+        raise InputError("rules can be typed only for plans and networks")
+    y, found = problem.position(subject), []
+    for x, rule in (link for piece in typed.pieces(text, problem) for link in typed.links(piece, problem, y)):
+        choice = typed.choice(rule, problem, x)
+        problem.label_under(Rule(x, y, *choice).oriented(problem.calculus))
+        found.append(
+            problem.named((x, y, choice.label)).to_json() | ({"lag": choice.lag} if typed.has_lag(rule) else {})
+        )
+    return found
+
+
 def answers(listed: list[Answer]) -> list[Json]:
-    return [
-        {"number": a.number, "text": a.question.text, "answer": a.value, "respondent": a.respondent} for a in listed
-    ]
+    """Those that can be changed, each with the `choices` for that, of which one is its own."""
+    return [_answer(answer) for answer in listed if answer.question.choices()]
+
+
+def _answer(answer: Answer) -> Json:
+    question, choices = answer.question, dict(answer.question.choices())
+    choices.setdefault(answer.value, question.told(answer.value))
+    return {
+        "number": answer.number,
+        "text": question.text,
+        "answer": question.entry_of(answer.value),
+        "respondent": answer.respondent,
+        "choices": [[question.entry_of(value), text] for value, text in choices.items()],
+    }
 
 
 def rules(model: Model) -> list[Json]:
@@ -44,12 +80,13 @@ def team(interview: Interview[Model], invited: dict[str, str]) -> Json:
     }
 
 
-def preview(problem: Model) -> Json:
+def preview(problem: Model, draft: Model | None) -> Json:
     overview, known = problem.overview(), len(problem.constraints)
+    drafted = f", with a draft of {counted(len(draft.constraints), 'rule')}" if draft else ""
     rows = overview.rows[:PREVIEW_ROWS]
     filled = [k for k in range(len(overview.header)) if any(row[k] for row in rows)]
     return {
-        "summary": f"{overview.summary} and {counted(known, 'known rule')}",
+        "summary": f"{overview.summary} and {counted(known, 'known rule')}{drafted}",
         "known": known,
         "not_modelled": list(problem.not_modelled),
         "table": [[row[k] for k in filled] for row in (overview.header, *rows)],

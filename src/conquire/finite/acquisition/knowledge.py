@@ -339,6 +339,9 @@ class FiniteKnowledge:
     def outlook(self) -> None:
         return None
 
+    def draft_review(self) -> None:
+        return None
+
     def figures(self) -> dict[str, float]:
         log = self.log[: len(self.log) - len(self._trials_done())]
         counts = Counter(f"{question.kind}{'+' if value else '-'}" for question, value in log if value is not None)

@@ -1,15 +1,12 @@
 """Logs of past projects: a row for each task of each case, with its start and end."""
 
-import re
 from collections.abc import Iterable
-from contextlib import suppress
-from datetime import UTC, datetime
-from functools import cache
 
 import numpy as np
 
 from conquire.core.names import Spellings, counted
 from conquire.errors import InputError, located
+from conquire.formats.tables.dates import DAY, is_number, moment
 from conquire.formats.tables.sheets import Table
 from conquire.qualitative.logs import Log
 
@@ -19,7 +16,6 @@ ROLES = {
     "start": "start|start date|start time|started|begin|from",
     "end": "end|end date|end time|finish|finish date|finished|completed|to",
 }
-DAY = 86_400
 Cases = dict[str, dict[str, tuple[float, float]]]
 
 
@@ -36,14 +32,14 @@ def read(table: Table) -> Log:
         raise min(errors, key=lambda entry: entry[0])[1]
     if not all(np.array_equal(_order(readings[0][case]), _order(readings[-1][case])) for case in readings[0]):
         line, text = next(
-            (k, r[end]) for k, r in records for end in ("start", "end") if _time(r[end], True) != _time(r[end], False)
+            (k, r[end]) for k, r in records for end in ("start", "end") if moment(r[end], True) != moment(r[end], False)
         )
         raise InputError(f"row {line}: {text!r} can be read day first or month first; write dates as 2027-03-25")
     cases, notes = readings[0], []
     if not cases:
         raise InputError("holds no task")
     instants = sum(start == end for spans in cases.values() for start, end in spans.values())
-    if instants and not any(":" in record["end"] or _is_number(record["end"]) for _, record in records):
+    if instants and not any(":" in record["end"] or is_number(record["end"]) for _, record in records):
         # A task that starts and ends on one day shows that end dates count as worked.
         cases = {case: {task: (a, b + DAY) for task, (a, b) in spans.items()} for case, spans in cases.items()}
     elif instants:
@@ -60,7 +56,7 @@ def _cases(records: Iterable[tuple[int, dict[str, str]]], day_first: bool) -> Ca
     for line, given in records:
         record = given | {"task": spellings.unified(given["task"])}
         with located(f"row {line}"):
-            start, end = _time(record["start"], day_first), _time(record["end"], day_first)
+            start, end = moment(record["start"], day_first), moment(record["end"], day_first)
             if end < start:
                 raise InputError(f"it ends ({record['end']}) before it starts ({record['start']})")
             if not (record["case"] and record["task"]) or record["task"] in cases.setdefault(record["case"], {}):
@@ -71,23 +67,3 @@ def _cases(records: Iterable[tuple[int, dict[str, str]]], day_first: bool) -> Ca
 
 def _order(spans: dict[str, tuple[float, float]]) -> np.ndarray:
     return np.unique(list(spans.values()), return_inverse=True)[1]
-
-
-def _is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"-?\d+([.,]\d+)?", text))
-
-
-@cache
-def _time(text: str, day_first: bool) -> float:
-    from dateutil import parser
-
-    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
-        raise InputError(f"{text!r} may have decimals or thousands; write it with a decimal point, or no separator")
-    if _is_number(text):
-        return float(text.replace(",", "."))
-    numeric = re.match(r"(\d\d?)[./-](\d\d?)[./-]\d", text)
-    with suppress(ValueError, OverflowError):
-        if not numeric or int(numeric[1 + day_first]) <= 12:  # The parser would swap them in silence.
-            moment = parser.parse(text, default=datetime(2000, 1, 1), dayfirst=bool(numeric) and day_first)
-            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    raise InputError(f"{text[:40]!r} is not a date, a time or a number that fits the others")

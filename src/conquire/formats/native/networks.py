@@ -39,6 +39,12 @@ class PairsSchema(Schema):
     relations: list[str] | str
 
 
+class FreeSchema(Schema):
+    x: str
+    y: list[str] | str
+    relations: list[str] | str | None = None
+
+
 class ConstraintSchema(Schema):
     x: str
     y: str
@@ -59,6 +65,7 @@ class NetworkSchema(Header):
     reviewed: list[str] = []
     open: list[PairsSchema] = []
     unasked: list[PairsSchema] = []
+    free: list[FreeSchema] | None = None
 
 
 class TaskSchema(Schema):
@@ -146,13 +153,16 @@ def _with_progress(model: Network, document: NetworkSchema) -> Network:
     # A name that has been deleted from the problem may be left in these lists, where it says nothing.
     reviewed = np.ix_(*[_positions(model, document.reviewed)] * 2)
     confirmed[reviewed] = model.labels[reviewed]
+    if document.free is not None:
+        with located("free"):
+            confirmed = np.where(model.labels == calculus.universal, _of_free_pairs(model, document.free), confirmed)
     np.fill_diagonal(confirmed, 0)
     for key, entries in (("open", document.open), ("unasked", document.unasked)):
         for entry in entries:
             with located(key):
                 label = model.label_of(entry.relations)
-            for i in _positions(model, [entry.x]):
-                others = _positions(model, [entry.y] if isinstance(entry.y, str) else entry.y)
+            for i in _positions(model, entry.x):
+                others = _positions(model, entry.y)
                 confirmed[i, others] &= calculus.universal & ~label
                 confirmed[others, i] &= calculus.universal & ~calculus.converse(label)
     for constraint in (c for c in document.constraints if c.unasked or c.presumed):
@@ -162,8 +172,20 @@ def _with_progress(model: Network, document: NetworkSchema) -> Network:
         presumed[i, j] = presumed[j, i] = presumed[i, j] | constraint.presumed
     if document.version == 1 and document.reviewed:
         confirmed = _less_derived(model, confirmed)
-    status = document.status or ("incomplete" if document.open else "converged" if document.reviewed else None)
+    was_learned = document.reviewed or document.free is not None
+    status = document.status or ("incomplete" if document.open else "converged" if was_learned else None)
     return model.with_labels(model.labels, confirmed, presumed).with_status(status)
+
+
+def _of_free_pairs(model: QualitativeModel, entries: list[FreeSchema]) -> Array:
+    """The relations that are confirmed of pairs without a constraint: as listed, or else as the rules order them."""
+    confirmed = model.precedence().labels()
+    for entry in entries:
+        label = model.calculus.universal if entry.relations is None else model.label_of(entry.relations)
+        for i in _positions(model, entry.x):
+            others = _positions(model, entry.y)
+            confirmed[i, others], confirmed[others, i] = label, model.calculus.converse(label)
+    return confirmed
 
 
 def _less_derived(model: QualitativeModel, confirmed: Array) -> Array:
@@ -174,9 +196,9 @@ def _less_derived(model: QualitativeModel, confirmed: Array) -> Array:
     return np.where(model.labels == model.calculus.universal, confirmed & network.labels(), confirmed)
 
 
-def _positions(model: QualitativeModel, names: list[str]) -> list[int]:
+def _positions(model: QualitativeModel, names: list[str] | str) -> list[int]:
     found = []
-    for name in names:
+    for name in [names] if isinstance(names, str) else names:
         with suppress(InputError):
             found.append(model.position(name))
     return found
@@ -191,6 +213,9 @@ def document_of(model: QualitativeModel) -> Json:
     reviewed = (model.confirmed.astype(bool) & free).any(axis=1)
     accounted_for = np.triu(~free & ~model.presumed | free & np.outer(reviewed, reviewed), 1)
     unconfirmed = np.where(accounted_for, model.labels & ~model.confirmed, 0)
+    listed_as_free = _free_pairs(model, int(np.count_nonzero(unconfirmed[free])))
+    if listed_as_free is not None:
+        reviewed[:], unconfirmed[free] = False, 0
     still_open = unconfirmed & model.open_labels if unconfirmed.any() else unconfirmed
     unasked = unconfirmed & ~still_open
     links, cells = model.as_stated() if isinstance(model, Project) else ([], calculus.cells(model.plain_labels))
@@ -202,13 +227,29 @@ def document_of(model: QualitativeModel) -> Json:
     progress = {
         "reviewed": [entity for entity, seen in zip(model.entities, reviewed) if seen],
         "open": [model.named((i, j, still_open.item(i, j))).to_json() for i, j in np.argwhere(still_open).tolist()],
-        "unasked": _by_subject(model, unasked * free),
+        "unasked": _by_subject(model, unasked, free & (unasked != 0)),
     }
     return (
         document
         | without_blanks(progress)
+        | ({} if listed_as_free is None else {"free": listed_as_free})
         | (_plan(model.plan, links) if isinstance(model, Project) else _phases(model))
     )
+
+
+def _free_pairs(model: QualitativeModel, unconfirmed: int) -> list[Json] | None:
+    """Level `open` skips the pairs that are in order. Then the others make a shorter list than the unconfirmed."""
+    calculus, free = model.calculus, np.triu(model.labels == model.calculus.universal, 1)
+    orders = calculus.order, calculus.converse(calculus.order)
+    if not calculus.order or model.has_presumed_rules or not np.isin(model.confirmed[free], orders).any():
+        return None
+    if not np.array_equal(model.labels, model.plain_labels):  # The order that they give may not be the same.
+        return None
+    exceptions = free & (model.confirmed != model.precedence().labels())
+    if np.count_nonzero(exceptions) >= unconfirmed:
+        return None
+    entries = _by_subject(model, model.confirmed, exceptions)
+    return [{"x": own["x"], "y": own["y"]} if len(own["relations"]) == calculus.size else own for own in entries]
 
 
 def _phases(model: QualitativeModel) -> Json:
@@ -225,9 +266,9 @@ def _constraint(model: QualitativeModel, cell: Cell, unasked: int) -> Json:
     return model.named(cell).to_json() | without_blanks(optional)
 
 
-def _by_subject(model: QualitativeModel, labels: Array) -> list[Json]:
+def _by_subject(model: QualitativeModel, labels: Array, pairs: Array) -> list[Json]:
     alike = defaultdict(list)
-    for (i, j), label in zip(np.argwhere(labels).tolist(), labels[labels != 0].tolist()):
+    for (i, j), label in zip(np.argwhere(pairs).tolist(), labels[pairs].tolist()):
         alike[i, label].append(model.entities[j])
     names = model.calculus.names
     return [{"x": model.entities[i], "y": ys, "relations": list(names(label))} for (i, label), ys in alike.items()]

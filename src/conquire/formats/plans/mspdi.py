@@ -116,6 +116,7 @@ def write(project: Project) -> bytes:
 def _row(task: Element, day: float, ignored: Counter[str]) -> Row:
     row = Row(_text(task, "UID"), _text(task, "Name"), level=int(cells.amount(_text(task, "OutlineLevel") or "1")))
     row.active, row.summary = _flag(task, "Active", "1"), _flag(task, "Summary")
+    row.shown_id, row.dates = _text(task, "ID"), (_text(task, "Start"), _text(task, "Finish"))
     if duration := _text(task, "Duration"):
         match = re.fullmatch(r"PT(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?", duration)
         if not match:

@@ -10,6 +10,7 @@ from conquire.core.names import counted
 from conquire.errors import InputError, LossWarning, located
 from conquire.formats import marks
 from conquire.formats.marks import Mark
+from conquire.formats.plans import planned
 from conquire.qualitative.problem import Constraint
 from conquire.scheduling.plan import TASK_LIMIT, Link, Plan, Task, with_resources_unified
 from conquire.scheduling.project import Project
@@ -46,6 +47,10 @@ class Row:
     summary: bool = False
     marks: str = ""
     """Such as "unfinished; 7: open": see `marks.py`. The number is the id of a row."""
+    shown_id: str = ""
+    """What people know it by, where that is not its `id`."""
+    dates: tuple[str, str] = ("", "")
+    """Its start and finish, as they are written."""
 
 
 def check_size(rows: int) -> None:
@@ -140,9 +145,12 @@ def lose(message: str) -> None:
 def _tasks(rows: Sequence[Row], names: Mapping[str, str]) -> list[Task]:
     in_phase = Counter((row.name, row.phase[-1:]) for row in rows)
     namesakes = {row.id: row.name for row in rows if in_phase[row.name, row.phase[-1:]] > 1}
+    ids = [row.shown_id or row.id for row in rows]
+    if ids == [str(k + 1) for k in range(len(rows))]:  # That goes without saying.
+        ids = [""] * len(rows)
     return [
-        Task(names[r.id], r.duration or 0, r.demands, r.release, r.deadline, r.phase, namesakes.get(r.id, ""))
-        for r in rows
+        Task(names[r.id], r.duration or 0, r.demands, r.release, r.deadline, r.phase, namesakes.get(r.id, ""), id, span)
+        for r, id, span in zip(rows, ids, planned.spans([row.dates for row in rows]))
     ]
 
 

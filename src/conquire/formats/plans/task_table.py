@@ -27,6 +27,8 @@ ROLES = {
     "resources": "resource names|resources|resource",
     "release": "release|release date|earliest start",
     "deadline": "deadline|due|due date",
+    "start": "start|start date|planned start|begin|starts at",
+    "finish": "finish|finish date|planned finish|end|end date|ends at",
     "rules": "other rules",
     "marks": marks.HEADING.lower(),
 }
@@ -56,7 +58,7 @@ def read(table: Table, other_sheets: Iterable[Sequence[sheets.Row]]) -> Project:
         with located(f"row {line}"):
             rows.append(_row(record, _id_of(record, position), ids, unit or 1, notes))
         rows[-1].place = f"row {line}"
-    notes.update(dict.fromkeys(table.unused(table.columns)))
+    notes.update(dict.fromkeys(table.unused(table.columns.keys() - {"start", "finish"})))
     in_days = unit or any(re.search("[a-z]", record["duration"].lower()) for _, record in records)
     return outline.project_of(rows, capacities, notes, unit="days" if in_days else "")
 
@@ -106,7 +108,9 @@ def _grid(project: Project) -> list[list[Any]]:
 
 
 def _row(record: dict[str, str], id: str, ids: dict[str, str | None], unit: float, notes: dict[str, None]) -> Row:
-    row = Row(id, record["name"], marks=record.get("marks", ""))
+    row = Row(
+        id, record["name"], marks=record.get("marks", ""), dates=(record.get("start", ""), record.get("finish", ""))
+    )
     with located("Active"):
         row.active = cells.is_yes(record.get("active") or "yes")
     row.duration = cells.days(record["duration"], unit) if record["duration"] else None

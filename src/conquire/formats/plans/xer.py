@@ -29,6 +29,7 @@ def read(source: Source) -> Iterator[Project]:
             with located(row.place):
                 row.duration = cells.amount(task["target_drtn_hr_cnt"] or "0") / day
             row.active = task["task_type"] not in ("TT_LOE", "TT_WBS")  # Their length follows other tasks.
+            row.dates = task["target_start_date"], task["target_end_date"]
             row.phase = _path(phases, task["wbs_id"])
             ignored["date constraint"] += bool(task["cstr_type"])
             ignored["progress report"] += task["status_code"] not in ("", "TK_NotStart")

@@ -255,6 +255,9 @@ class QualitativeKnowledge:
     def outlook(self) -> None:
         return None
 
+    def draft_review(self) -> None:
+        return None
+
     def figures(self) -> dict[str, float]:
         universal = self.calculus.universal
         counts = Counter((len(q.cells) == 1 and q.cells[0][2] == universal, value) for q, value in self.log)
@@ -280,7 +283,7 @@ class QualitativeKnowledge:
 
 def _is_for_person(options: Options) -> bool:
     """Published algorithms and level `basic` keep to the papers, whoever answers."""
-    return options.person and options.questions in ("yes-no", "checklist") and options.algorithm.lower() == "conquire"
+    return options.person and options.questions != "basic" and options.algorithm.lower() == "conquire"
 
 
 def _hints(problem: QualitativeModel, given: Given) -> Array | None:

@@ -1,6 +1,8 @@
 import { api } from "./api.js";
-import { button, card, fill, guarded, h, hint, scrolling, sentence, warn } from "./dom.js";
+import { chooseScreen } from "./choose.js";
+import { button, capitalised, card, fill, guarded, h, hint, scrolling, sentence, warn } from "./dom.js";
 import { answerList, WORDS } from "./history.js";
+import { outlookCard } from "./outlook.js";
 import { picture } from "./picture.js";
 import { reasonForm } from "./reason.js";
 
@@ -9,7 +11,7 @@ const key = (text) => h("kbd", { "aria-hidden": "true" }, text);
 
 export async function answerPage(page, interview) {
   const [progress, stage, rules] = [h("div", { class: "progress" }), h("div"), h("div", { class: "beside" })];
-  let state, keys = {}, busy = false, rulesWanted = 0, waiting;
+  let state, keys = {}, busy = false, rulesWanted = 0, longest = 0, waiting;
 
   // The same request may be sent again: the server counts an answer once.
   async function send(path, body) {
@@ -39,10 +41,12 @@ export async function answerPage(page, interview) {
     if (!page.isConnected) return;
     state = next;
     clearInterval(waiting);
-    const { settled, total, text } = state.progress;
-    fill(progress, h("progress", { max: total || 1, value: total ? settled : 1, "aria-label": "Settled" }), h("span", {}, text));
+    const { settled, total, text, minutes_left: left } = state.progress;
+    longest = Math.max(longest, left);
+    const share = left === null ? settled / total : 1 - left / longest;
+    fill(progress, h("progress", { value: Number.isNaN(share) ? 1 : share, "aria-label": "Done" }), h("span", {}, capitalised(text)));
     const undoButton = button(["Undo", key("U")], undo, { disabled: !state.last, class: "quiet" });
-    const view = !state.question ? nothingToAsk : state.question.kind === "checklist" ? checklist : single;
+    const view = !state.question ? nothingToAsk : { checklist, choose }[state.question.kind] ?? single;
     keys = { u: undo };
     const clash = state.clash.length > 0 && h("section", { class: "card warning" },
       h("h2", {}, "These answers cannot all hold"), hint("Change the one that is wrong."),
@@ -50,7 +54,7 @@ export async function answerPage(page, interview) {
     fill(stage, clash, card("", state.repeated ? hint("Asked once more, to be sure:")
       : state.question?.trial && hint("The rules are found. This is a trial, in case one was missed:"), view(undoButton)));
     stage.dataset.question = state.question?.id ?? "";
-    (stage.querySelector(".current") ?? stage.querySelector("h1")).focus({ preventScroll: true });
+    (stage.querySelector(".current, .search input") ?? stage.querySelector("h1")).focus({ preventScroll: true });
     scrollTo(0, 0);
     if (!interview.respondent && !rulesWanted++) guarded(showRules)();
   }
@@ -60,6 +64,11 @@ export async function answerPage(page, interview) {
     try {
       for (let shown = 0; shown < rulesWanted && page.isConnected; await new Promise((wake) => setTimeout(wake, 300))) {
         shown = rulesWanted;
+        const { outlook } = await api(`${interview.base}/outlook`);
+        if (outlook) {
+          fill(rules, outlookCard(outlook));
+          continue;
+        }
         const found = (await api(`${interview.base}/rules`)).rules;
         fill(rules, card(`Rules so far (${found.length})`, found.length
           ? scrolling("Rules so far", h("ul", { class: "plain" }, found.map((rule) => h("li", {}, sentence(rule.text))).reverse()))
@@ -90,6 +99,12 @@ export async function answerPage(page, interview) {
         button(["Don't know", key("?")], keys.d), button(["No, because…", key("B")], keys.b), undoButton),
       reason.form,
     ];
+  }
+
+  function choose(undoButton) {
+    const { nodes, submit } = chooseScreen(interview, state.question, state.screen, (answer, added) => send("answers", { question: state.question, answer, added }));
+    keys.enter = submit;
+    return [nodes, h("div", { class: "row actions" }, button(["Next", key("Enter")], submit, { class: "primary" }), undoButton)];
   }
 
   function checklist(undoButton) {
@@ -146,7 +161,8 @@ export async function answerPage(page, interview) {
   const onKey = guarded((event) => {
     if (!page.isConnected) return removeEventListener("keydown", onKey);
     const name = event.key.toLowerCase();
-    const ownUse = event.target.closest(name === "enter" ? "form, a, button" : name.startsWith("arrow") ? "form, .scroll" : "form");
+    const users = { enter: "a, button:not(.cell)", arrowup: ".scroll", arrowdown: ".scroll" }[name] ?? ".editor";
+    const ownUse = event.defaultPrevented || event.target.closest(`form, .search, ${users}`);
     if (ownUse || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, name)) return;
     event.preventDefault();
     if (!event.repeat || name.startsWith("arrow")) return keys[name]();

@@ -9,10 +9,13 @@ export function answerList(answers, interview, afterChange) {
     await api(`${interview.base}/corrections`, { number, answer });
     await afterChange();
   };
-  return h("ul", { class: "lines" }, answers.map(({ number, text, answer, respondent }) => h("li", {},
+  return h("ul", { class: "lines" }, answers.map(({ number, text, answer, respondent, choices }) => h("li", {},
     h("div", {}, sentence(text), respondent && hint(`Answered by ${respondent}`)),
-    h("div", { class: "choices", role: "group", "aria-label": `Answer ${number}` },
-      WORDS.map(([value, word]) => button(word, () => change(number, value), { "aria-pressed": String(value === answer) }))))));
+    choices.length > WORDS.length
+      ? h("select", { "aria-label": `Answer ${number}`, onchange: ({ target }) => change(number, choices[target.selectedIndex][0]) },
+        choices.map(([value, word]) => h("option", { selected: JSON.stringify(value) === JSON.stringify(answer) }, word)))
+      : h("div", { class: "choices", role: "group", "aria-label": `Answer ${number}` },
+        choices.map(([value, word]) => button(word, () => change(number, value), { "aria-pressed": String(value === answer) }))))));
 }
 
 export async function historyPage(page, interview) {

@@ -1,3 +1,4 @@
+import { additionCard } from "./addition.js";
 import { api, blobAddress } from "./api.js";
 import { button, capitalised, card, fill, grids, h, hint, scrolling, sentence } from "./dom.js";
 import { answerList } from "./history.js";
@@ -36,6 +37,7 @@ export async function resultPage(page, interview) {
     return formats.length > 0 && [h("h3", {}, title), h("div", { class: "row formats" }, formats.map((format) => download(named(format), format)))];
   });
   const solution = h("div", {}, card("", hint("Drawing…")));
+  const sentences = (title, lines) => lines.length > 0 && [h("h3", {}, title), scrolling(title, h("ul", { class: "plain" }, lines.map((text) => h("li", {}, sentence(text)))))];
   const notes = (title, lines) => lines.length > 0 && hint(`${title}: ${lines.join("; ")}`);
   fill(page,
     h("h1", {}, HEADLINES[result.status]),
@@ -47,6 +49,8 @@ export async function resultPage(page, interview) {
     h("div", { class: "columns" },
       h("div", {},
         card(`Rules (${result.rules.length})`, result.rules.length ? scrolling("Rules", h("ul", { class: "plain" }, result.rules.map(rule))) : hint("None.")),
+        result.draft && card("The draft", h("p", {}, result.draft_summary), sentences("Dropped", result.draft.dropped), sentences("New", result.draft.new)),
+        interview.menu && additionCard(interview),
         result.unknown.length > 0 && card("Not known", answerList(result.unknown, interview, again))),
       card("Download",
         result.is_plan && h("div", { class: "row" }, ["xlsx", "csv"].map((format) => download(`Schedule (${FORMATS[format]})`, format, "?schedule", { class: "primary" }))),

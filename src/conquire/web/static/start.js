@@ -17,18 +17,17 @@ const SOURCES = {
   "Upload a file"({ suffixes }, preview) {
     const input = h("input", { type: "file", accept: suffixes.join(), onchange: preview });
     const project = h("input", { onchange: preview });
-    const ignore = h("input", { type: "checkbox", onchange: preview });
+    const links = select([["", "Trust them"], ["links_as_draft", "Put them to the test"], ["ignore_links", "Ignore them"]], { onchange: preview });
     const read = async () => {
       const [file] = input.files;
       if (!file) throw new Error("Choose a file first.");
       projectField.hidden = !/\.xer$/i.test(file.name);
-      if (file.size > 20e6) throw new Error("That is too large: a file may have 20 MB.");
-      return { file: { name: file.name, content: await base64(file) }, project: project.value, ignore_links: ignore.checked };
+      return { file: await upload(file), project: project.value, ...(links.value && { [links.value]: true }) };
     };
     const projectField = field("Which project", project);
     projectField.hidden = true;
     const note = hint("A task table (Excel, CSV), MS Project, Primavera, or a conquire problem or model.");
-    return [[field("File", input), note, projectField, h("label", { class: "check" }, ignore, "Ask about its links too, in place of trusting them")], read];
+    return [[field("File", input), note, projectField, field("Its links", links)], read];
   },
   "Describe a grid"() {
     const [rows, columns] = [4, 4].map((value) => h("input", { type: "number", min: 1, value }));
@@ -53,9 +52,11 @@ export async function startPage(page) {
   const known = await api("interviews");
   const [choices, controls, shown] = [h("div", { class: "row sources" }), h("div"), h("div", { "aria-live": "polite" })];
   const title = h("input", { maxlength: 200, placeholder: "Optional" });
-  const level = select([["checklist", "A checklist at a time"], ["yes-no", "One question at a time"]]);
+  const level = select([["open", "Lists and grids (quickest)"], ["checklist", "A checklist at a time"], ["yes-no", "One question at a time"]]);
   const errorRate = select([[0, "Trust every answer"], [0.02, "Double-check what matters"]]);
-  let read;
+  const draft = h("input", { type: "file", accept: known.suffixes.join() });
+  const read = async () => ({ ...(await readSource()), ...(draft.files[0] && { draft: await upload(draft.files[0]) }) });
+  let readSource;
 
   async function preview() {
     warn("");
@@ -80,7 +81,7 @@ export async function startPage(page) {
 
   function choose(name) {
     const [made, reader] = SOURCES[name](known, preview);
-    read = reader;
+    readSource = reader;
     for (const choice of choices.children) choice.setAttribute("aria-pressed", choice.textContent === name);
     fill(controls, made);
     fill(shown);
@@ -95,10 +96,16 @@ export async function startPage(page) {
     h("div", { class: "columns" },
       h("div", {},
         card("New interview", choices, controls,
+          field("A similar plan or model to start from (optional)", draft),
           h("div", { class: "row" }, field("Title", title), field("Questions", level), field("Mistakes", errorRate)),
           h("div", { class: "row" }, button("Start", start, { class: "primary" }), button("Preview", preview))),
         shown),
       card("Carry on", earlier.length ? h("ul", { class: "plain" }, earlier) : hint("Interviews that you start are kept here."))));
+}
+
+async function upload(file) {
+  if (file.size > 20e6) throw new Error("That is too large: a file may have 20 MB.");
+  return { name: file.name, content: await base64(file) };
 }
 
 const base64 = (file) => new Promise((resolve, reject) => {

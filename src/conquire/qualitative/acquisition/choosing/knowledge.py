@@ -12,13 +12,14 @@ from conquire.core.model import ConstraintLike, Status
 from conquire.core.names import counted
 from conquire.core.options import Options
 from conquire.core.questions import Answer, Json, Question, Value
+from conquire.core.result import DraftReview
 from conquire.errors import InputError
-from conquire.qualitative.acquisition.choosing import effort, outlook
+from conquire.qualitative.acquisition.choosing import drafts, effort, outlook
 from conquire.qualitative.acquisition.choosing.forecast import Forecast, Odds
 from conquire.qualitative.acquisition.choosing.inheritance import inherited
 from conquire.qualitative.acquisition.choosing.logic import Logic
 from conquire.qualitative.acquisition.choosing.testimony import Claim, Testimony
-from conquire.qualitative.choices import Recall, Tie
+from conquire.qualitative.choices import Recall, Tie, latest_turn
 from conquire.qualitative.logs import as_log
 from conquire.qualitative.model import QualitativeModel
 from conquire.qualitative.pairs import Pairs
@@ -185,6 +186,11 @@ class ChoiceKnowledge:
         earlier = [claim.rule for claim in self.logic.claims if claim.first_turn != self._latest_turn]
         return outlook.outlook(self.problem, [*self._own_rules, *earlier], new)
 
+    def draft_review(self) -> DraftReview | None:
+        if not self.forecast.draft:
+            return None
+        return drafts.review(self.forecast.draft, self.logic, self.open_pairs())
+
     def open_scopes(self) -> list[Array]:
         return [np.argwhere(np.triu(self.open_pairs(), 1))]
 
@@ -192,7 +198,7 @@ class ChoiceKnowledge:
         return []
 
     def figures(self) -> dict[str, float]:
-        return {"rules": len(self.logic.links)}
+        return {"rules": len(self.logic.links), "rules_missing": round(self._rules_missing(), 2)}
 
     # Parts
 
@@ -223,8 +229,7 @@ class ChoiceKnowledge:
         free = self._known.labels == self.problem.calculus.universal
         stages = [(0, ((self._known.confirmed != 0) & free).any(axis=1))]
         for past in self._given.past:
-            turns = (answer.question.turn for answer in past.answers if isinstance(answer.question, Tie | Recall))
-            stages.append((max(turns, default=0), np.isin(self.problem.entities, list(past.names.values()))))
+            stages.append((latest_turn(past.answers), np.isin(self.problem.entities, list(past.names.values()))))
         for turn, established in stages:
             if established.any() and (repeats.series[~established] >= 0).any():
                 testimony = Testimony(self.size)

@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
@@ -28,7 +30,7 @@ class Logic:
         every = [*given, *(claim.rule for claim in claims)]
         self.cells = [(rule.i, rule.j, problem.label_under(rule)) for rule in every]
         self.instants = [problem.index[name] for name in problem.instants()]
-        order = Precedence(calculus, size, self.cells, self.instants)
+        self._order = order = Precedence(calculus, size, self.cells, self.instants)
         self.before = order.before
         """`before[i, j]`: whether i must be over when j starts."""
         needed = [bool(rule.lag) or not implied for rule, implied in zip(every, order.implied)]
@@ -79,14 +81,8 @@ class Logic:
 
     def implied_labels(self) -> Array:
         """Of the implied pairs, the relations that are left."""
-        if self.closed is not None:
-            return self.closed * self.implied
-        calculus = self.problem.calculus
-        labels = self.before * calculus.dtype.type(calculus.order)
-        labels |= self.before.T * calculus.dtype.type(calculus.converse(calculus.order))
-        together = np.ix_(self.instants, self.instants)
-        labels[together] |= self.implied[together] * calculus.dtype.type(1 << calculus.identity)
-        return labels
+        labels = self._order.labels()
+        return labels if self.closed is None else np.where(labels, labels, self.closed) * self.implied
 
     def check(self, deadline: float) -> None:
         """Look for a clash that takes a search, or the plan's numbers, to find. May raise TimeoutError."""
@@ -101,9 +97,18 @@ class Logic:
         self._is_checked = True
 
     def _is_evident(self) -> bool:
-        """Without a loop, tasks that only wait for each other can be done one at a time."""
-        order = self.problem.calculus.order
-        return all(rule.label == order for rule in self.links) and self.problem.has_time_for_anything()
+        """Whether the entities can simply be taken one at a time, as they can under links without a loop."""
+        calculus, sorter = self.problem.calculus, TopologicalSorter[int]()
+        for i, j, label, _ in self.links:
+            may_lead, may_follow = (not own & ~label for own in (calculus.order, calculus.converse(calculus.order)))
+            if not calculus.order or not (may_lead or may_follow):
+                return False
+            if may_lead != may_follow:
+                sorter.add(*((j, i) if may_lead else (i, j)))
+        with suppress(CycleError):
+            sorter.prepare()
+            return self.problem.has_time_for_anything()
+        return False
 
     def _blame(self, is_refuted: Callable[[QualitativeModel], bool]) -> None:
         def clashes(some: list[Claim]) -> bool:

@@ -1,35 +1,48 @@
 """The earliest schedule under the links so far, by a forward pass, and what each new link did to its end."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from conquire.core.acquisition import Outlook
-from conquire.core.names import quoted
+from conquire.core.names import counted, quoted
 from conquire.qualitative.precedence import arcs_of
 from conquire.qualitative.problem import QualitativeProblem
 from conquire.qualitative.rules import Rule
 
 SLACK = 1e-9
+LINKS_NAMED = 2
 
 
 def outlook(problem: QualitativeProblem, old: Sequence[Rule], new: Sequence[Rule]) -> Outlook | None:
     """None if the links leave no schedule."""
-    timing, forward, news = problem.timing(), _ForwardPass(problem), []
+    timing, forward, delays = problem.timing(), _ForwardPass(problem), {}
     if not forward.add(old):
         return None
     for rule in new:
         before = forward.end
         if not forward.add([rule]):
             return None
-        if (delay := forward.end - before) > SLACK:
-            x, y = (quoted(problem.entities[k]) for k in rule[:2])
-            news.append(f"The link from {x} to {y} adds {timing.amount(delay)}.")
-    if new and not news:
-        news = [f"The new {'links leave' if len(new) > 1 else 'link leaves'} the end where it was."]
+        delays[rule] = forward.end - before
+    news = _news(problem, delays)
     is_rough = timing.needs_levelling or not all(arcs_of(problem.calculus, rule.label)[1] for rule in (*old, *new))
     summary = f"The plan takes {timing.amount(forward.end)}{', by its links alone' * is_rough}."
     spans = zip(problem.entities, forward.starts, timing.lengths)
     return Outlook({name: (round(start, 6), round(start + length, 6)) for name, start, length in spans}, summary, news)
+
+
+def _news(problem: QualitativeProblem, delays: Mapping[Rule, float]) -> list[str]:
+    """The links that delay the end most are named, and the others summed up."""
+    amount, news = problem.timing().amount, []
+    delaying = sorted((rule for rule in delays if delays[rule] > SLACK), key=lambda rule: -delays[rule])
+    for rule in delaying[:LINKS_NAMED]:
+        x, y = (quoted(problem.entities[k]) for k in rule[:2])
+        news.append(f"The link from {x} to {y} adds {amount(delays[rule])}.")
+    if others := delaying[LINKS_NAMED:]:
+        added = amount(sum(delays[rule] for rule in others))
+        news.append(f"{counted(len(others), 'other link')} add{'s' * (len(others) == 1)} {added}.")
+    if delays and not news:
+        return [f"The new {'links leave' if len(delays) > 1 else 'link leaves'} the end where it was."]
+    return news
 
 
 class _ForwardPass:

@@ -20,8 +20,7 @@ def interviewer(knowledge: ChoiceKnowledge) -> Learner:
     while not knowledge.collapsed:
         turn = max(turn, knowledge.testimony.turn) + 1
         if screen := _next_screen(Desk(knowledge, turn)):
-            before, ends = knowledge.logic.before, {end for pair in screen.ends() for end in pair}
-            screen.ordered = [(x, y) for x in ends for y in ends if before.item(x, y)]
+            screen.before = knowledge.logic.before
         elif not knowledge.pending:
             knowledge.conclude(time.monotonic() + knowledge.options.time_limit, thorough=True)
             if not knowledge.unconfirmed_clash():

@@ -1,0 +1,31 @@
+"""Dates and times in cells."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
+
+from conquire.errors import InputError
+
+DAY = 86_400
+
+
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"-?\d+([.,]\d+)?", text))
+
+
+@cache
+def moment(text: str, day_first: bool) -> float:
+    """A number as it is, and a date in seconds."""
+    from dateutil import parser
+
+    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
+        raise InputError(f"{text!r} may have decimals or thousands; write it with a decimal point, or no separator")
+    if is_number(text):
+        return float(text.replace(",", "."))
+    numeric = re.match(r"(?:[^\W\d]+\.?,? )?(\d\d?)[./-](\d\d?)[./-]\d", text)  # Perhaps after a weekday.
+    with suppress(ValueError, OverflowError):
+        if not numeric or int(numeric[1 + day_first]) <= 12:  # The parser would swap them in silence.
+            found = parser.parse(text, default=datetime(2000, 1, 1), dayfirst=bool(numeric) and day_first)
+            return (found if found.tzinfo else found.replace(tzinfo=UTC)).timestamp()
+    raise InputError(f"{text[:40]!r} is not a date, a time or a number that fits the others")

@@ -1,0 +1,55 @@
+"""The rules that a person can pick on a line of a screen, as a terminal or a page shows them."""
+
+from typing import NamedTuple
+
+from conquire.core.questions import Json
+from conquire.qualitative import rules
+from conquire.qualitative.calculus import Label, members
+from conquire.qualitative.problem import QualitativeProblem
+
+SKETCH_LIMIT = 4
+Span = tuple[int, int]
+
+
+class Option(NamedTuple):
+    """A rule of x and y."""
+
+    code: str
+    """What to type for it."""
+    text: str
+    """A phrase about y, in which "it" is x."""
+    label: Label
+    lag_text: str
+    """What its lag counts, such as "days after it starts". Empty if it cannot have one."""
+    overlaps: bool
+    """Whether it is a link that allows overlap, so that its lag should be asked."""
+    sketches: list[tuple[Span, Span]]
+    """Where y and x lie under each of its relations, if they are regions."""
+
+
+def options(problem: QualitativeProblem) -> list[Option]:
+    """The usual one comes first."""
+    calculus, found = problem.calculus, []
+    codes = {label: code for code, (label, _) in calculus.rule_names.items()}
+    for number, (label, text) in enumerate(rules.menu(calculus).items(), 1):
+        code, lag_text, sketches = codes.get(label, str(number)), "", []
+        if problem.takes_lags and code.isupper():
+            lag_text = f"{problem.timing().unit}s after it {'starts' if code[0] == 'S' else 'ends'}"
+        if calculus.sketches_are_round and label.bit_count() <= SKETCH_LIMIT:
+            spans = [calculus.sketches[calculus.relations[r]] for r in members(calculus.converse(label))]
+            sketches = [(span, calculus.sketches[calculus.relations[calculus.identity]]) for span in spans]
+        found.append(Option(code, text, label, lag_text, bool(lag_text) and label != calculus.order, sketches))
+    return found
+
+
+def for_page(problem: QualitativeProblem) -> Json:
+    """The options, and the single relations from which any other rule can be put together."""
+    calculus = problem.calculus
+
+    def entry(label: Label) -> Json:
+        names = {"relations": calculus.names(label), "converse": calculus.names(calculus.converse(label))}
+        return names | {"direction": rules.direction(calculus, label)}
+
+    offered = [{k: v for k, v in own._asdict().items() if k != "label"} | entry(own.label) for own in options(problem)]
+    single = [{"text": rules.plain_phrase(calculus, 1 << r), **entry(1 << r)} for r in range(calculus.size)]
+    return {"ids": problem.ids(), "menu": offered, "single_relations": single, "has_order": bool(calculus.order)}

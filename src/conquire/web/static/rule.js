@@ -1,0 +1,95 @@
+// What is chosen on a line of a screen: { relations, lag } for a rule, or "none", "mixed" or null.
+// `relations` always run from the line's x to its y.
+
+import { button, fill, h, sentence } from "./dom.js";
+import { sketch } from "./picture.js";
+
+const same = (first, second) => first.length === second.length && first.every((name) => second.includes(name));
+const WORDS = [["none", "no direct rule"], ["mixed", "it varies"], [null, "don't know"]];
+export const isRule = (value) => Boolean(value?.relations);
+
+export function ruleBook({ menu, single_relations: singles, has_order: hasOrder }) {
+  const converse = (relations) => singles.filter((own) => relations.includes(own.relations[0])).map((own) => own.converse[0]);
+
+  // The option of the menu that a rule is, and whether it is that with x and y swapped.
+  function lookUp(value) {
+    const [straight, swapped] = ["relations", "converse"].map((side) => menu.find((own) => same(own[side], value.relations)));
+    const isSwapped = Boolean(swapped && (value.swapped || !straight));
+    return { option: isSwapped ? swapped : straight, isSwapped };
+  }
+
+  function direction(value) {
+    if (!isRule(value)) return 0;
+    const ways = new Set(singles.filter((own) => value.relations.includes(own.relations[0])).map((own) => own.direction));
+    return ways.size === 1 ? [...ways][0] : 0;
+  }
+
+  function text(value) {
+    if (!isRule(value)) return WORDS.find(([own]) => own === value)[1];
+    const { option, isSwapped } = lookUp(value);
+    if (!option) return "one of several ways";
+    return `${isSwapped ? "reversed: " : ""}${option.text}${value.lag ? `, lag ${value.lag}` : ""}`;
+  }
+
+  // "y [rule] x", with the rule's lag and drawing. `about` is how the server begins a sentence, and names x and y.
+  function editor({ about: [scope, ...names], isRepeat }, start, onChange) {
+    const node = h("div", { class: "editor", role: "group", "aria-label": "The rule" });
+    let value = start, isOther = isRule(value) && !lookUp(value).option;
+
+    function set(next, focused) {
+      onChange((value = next));
+      draw();
+      (node.querySelector(focused) ?? node.querySelector("select")).focus();
+    }
+
+    function pick({ target }) {
+      const word = WORDS.find(([own]) => String(own) === target.value);
+      isOther = target.value === "other";
+      if (word || isOther) return set(word ? word[0] : { relations: value?.relations ?? menu[0].relations }, "select");
+      const [option, swapped] = [menu[target.value], isRule(value) && lookUp(value).isSwapped];
+      set({ relations: swapped ? option.converse : option.relations, swapped }, option.overlaps ? ".lag input" : "select");
+    }
+
+    function others() {
+      const toggle = ([name], k) => {
+        const relations = value.relations.includes(name) ? value.relations.filter((own) => own !== name) : [...value.relations, name];
+        set(relations.length ? { relations } : value, `label:nth-of-type(${k + 1}) input`);
+      };
+      return h("fieldset", {}, h("legend", {}, sentence(names[1]), " may:"), singles.map((own, k) => h("label", { class: "check" },
+        h("input", { type: "checkbox", checked: value.relations.includes(own.relations[0]), onchange: () => toggle(own.relations, k) }), own.text)));
+    }
+
+    function lag(option) {
+      const input = h("input", { type: "number", step: "any", value: value.lag ?? 0, onfocus: () => input.select(),
+        oninput: () => onChange((value = { ...value, lag: input.valueAsNumber || 0 })) });
+      return h("label", { class: "lag" }, option.overlaps ? "How much later? At least" : "At least", input, option.lag_text);
+    }
+
+    function draw() {
+      const { option, isSwapped } = isRule(value) && !isOther ? lookUp(value) : {};
+      const [x, y] = isSwapped ? names.toReversed() : names;
+      const entries = [...menu.map((own, k) => [k, own.text]), ["other", "another set of relations…"],
+        ...WORDS.filter(([own]) => isRepeat || own !== "mixed").map(([own, word]) => [String(own), word])];
+      const chosen = isOther ? "other" : option ? menu.indexOf(option) : String(value);
+      const swap = () => set({ ...value, relations: converse(value.relations), swapped: !isSwapped }, ".swap");
+      fill(node,
+        h("div", { class: "phrase" }, h("span", {}, sentence(scope + y)),
+          h("select", { "aria-label": "Rule", onchange: pick }, entries.map(([own, word]) => h("option", { value: own, selected: own === chosen }, word))),
+          h("span", {}, sentence(x)), option && button("⇄ Swap", swap, { class: "quiet swap" })),
+        option?.lag_text && lag(option), option && sketch(option.sketches, true, [y, x].map((name) => name.replace(/[“”]/g, ""))), isOther && others());
+    }
+
+    draw();
+    return node;
+  }
+
+  return {
+    hasOrder, editor, direction, text,
+    usual: () => ({ relations: menu[0].relations }),
+    reverse: () => ({ relations: menu[0].converse }),
+    isPlain: (value, side = "relations") => hasOrder && isRule(value) && !value.lag && same(value.relations, menu[0][side]),
+    needsMore: (value) => !hasOrder || Boolean(isRule(value) && lookUp(value).option?.overlaps && value.lag === undefined),
+    code: (value) => lookUp(value).option?.code.match(/^[A-Z]+$/)?.[0],
+    entry: (value) => (isRule(value) ? { relations: value.relations, lag: value.lag ?? 0 } : value),
+  };
+}

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from conquire.core.questions import Json
-from conquire.qualitative import rules
+from conquire.qualitative import rules, wording
 from conquire.qualitative.calculus import Label, members
 from conquire.qualitative.problem import QualitativeProblem
 
@@ -48,8 +48,10 @@ def for_page(problem: QualitativeProblem) -> Json:
 
     def entry(label: Label) -> Json:
         names = {"relations": calculus.names(label), "converse": calculus.names(calculus.converse(label))}
-        return names | {"direction": rules.direction(calculus, label)}
+        sentence = wording.rule("{x}", "{y}", label, calculus, calculus)
+        return names | {"direction": rules.direction(calculus, label), "sentence": sentence}
 
     offered = [{k: v for k, v in own._asdict().items() if k != "label"} | entry(own.label) for own in options(problem)]
     single = [{"text": rules.plain_phrase(calculus, 1 << r), **entry(1 << r)} for r in range(calculus.size)]
-    return {"ids": problem.ids(), "menu": offered, "single_relations": single, "has_order": bool(calculus.order)}
+    about = {"ids": problem.ids(), "unit": problem.timing().unit, "has_order": bool(calculus.order)}
+    return about | {"menu": offered, "single_relations": single}

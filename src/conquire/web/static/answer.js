@@ -103,8 +103,10 @@ export async function answerPage(page, interview) {
 
   function choose(undoButton) {
     const { nodes, submit } = chooseScreen(interview, state.question, state.screen, (answer, added) => send("answers", { question: state.question, answer, added }));
-    keys.enter = submit;
-    return [nodes, h("div", { class: "row actions" }, button(["Next", key("Enter")], submit, { class: "primary" }), undoButton)];
+    const next = button(["Next", key("Enter")], submit, { class: "primary" });
+    // Ticks that nobody has seen are not sent.
+    keys.enter = () => (next.getBoundingClientRect().top > innerHeight ? scrollBy(0, 0.8 * innerHeight) : submit());
+    return [nodes, h("div", { class: "row" }, next, undoButton)];
   }
 
   function checklist(undoButton) {

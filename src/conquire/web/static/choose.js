@@ -39,7 +39,8 @@ export function chooseScreen(interview, question, picture, send) {
     lines.forEach((own) => own.slot && fill(own.slot));
     if (isOpen) fill(line.slot, book.editor(line, line.value, (value) => set(line, value)));
     lines.forEach((own) => own.draw?.());
-    (line.slot.querySelector(book.hasOrder && book.needsMore(line.value) ? ".lag input" : "select"))?.focus();
+    line.slot.querySelector(book.hasOrder && book.needsMore(line.value) ? ".lag input" : "select")?.focus();
+    if (isOpen) line.slot.scrollIntoView({ block: "nearest" });
   }
 
   // Lists
@@ -54,13 +55,14 @@ export function chooseScreen(interview, question, picture, send) {
     const box = h("input", { type: "checkbox", "aria-label": line.about.toReversed().join(" ").replace("” “", "” with “"), onchange: toggle });
     const more = button("", () => edit(line), { class: "quiet more" });
     line.slot = h("div", { class: "slot" });
-    const node = h("div", { class: "tie" }, h("label", {}, box, name ? h("bdi", {}, name) : h("span", { class: "above", title: "The row above" }, "↑")), more, line.slot);
+    const node = h("div", { class: "tie" }, h("label", {}, box, name ? h("bdi", {}, name) : h("span", { class: "above" }, "↑")), more, line.slot);
     line.draw = () => {
       box.checked = isRule(line.value);
       const text = line.value === "none" || book.isPlain(line.value) ? "" : book.text(line.value);
       fill(more, text, " ▾").setAttribute("aria-label", `Change the rule: ${text || book.text(line.value)}`);
       more.setAttribute("aria-expanded", Boolean(line.slot.firstChild));
       node.classList.toggle("faded", pointless.has(line));
+      node.classList.toggle("named", Boolean(name || text));
     };
     line.draw();
     return node;
@@ -87,13 +89,14 @@ export function chooseScreen(interview, question, picture, send) {
   }
 
   function list() {
-    return h("ul", { class: "rows" }, question.rows.map((title, row) => {
+    const rows = h("ul", { class: "rows" }, question.rows.map((title, row) => {
       const subject = interview.names[picture.subjects[row]];
       const [ties, search] = [h("div", {}, asked.filter((line) => line.row === row).map((line) => listLine(line))), h("div")];
       const open = () => fill(search, !search.firstChild && adder(subject, ties)).querySelector("input")?.focus();
       return h("li", {}, h("bdi", { class: "subject" }, title), h("div", {}, ties, search),
         subject && button("+", open, { class: "quiet add", "aria-label": `Add a rule for ${subject}` }));
     }));
+    return [asked.some((line) => !line.name) && hint("↑ is the row above."), rows];
   }
 
   // Grids. The columns' names form a staircase, so that all names read across, also on a phone.
@@ -112,13 +115,12 @@ export function chooseScreen(interview, question, picture, send) {
       const item = h("li", { class: "tie" }, words, more, (line.slot = h("div", { class: "slot" })));
       marked.append(item);
       line.draw = () => {
-        const [way, [scope, x, y]] = [book.direction(line.value), line.about];
-        const text = book.isPlain(line.value) || book.isPlain(line.value, "converse") ? `${scope}${way > 0 ? x : y} comes before ${way > 0 ? y : x}` : `${scope}${y} and ${x}: ${book.text(line.value)}`;
+        const [way, text] = [book.direction(line.value), book.inFull(line.value, line.about)];
         fill(node, isRule(line.value) ? (way > 0 ? "↳" : way < 0 ? "⬑" : book.code(line.value) ?? "●") : SIGNS.get(line.value));
         node.setAttribute("aria-label", text);
         node.setAttribute("aria-pressed", line.value !== "none");
         node.classList.toggle("faded", pointless.has(line));
-        fill(words, sentence(text));
+        fill(words, !line.slot.firstChild && sentence(text));
         item.hidden = line.value === "none" && !line.slot.firstChild;
       };
       line.draw();

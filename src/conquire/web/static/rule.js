@@ -8,8 +8,10 @@ const same = (first, second) => first.length === second.length && first.every((n
 const WORDS = [["none", "no direct rule"], ["mixed", "it varies"], [null, "don't know"]];
 export const isRule = (value) => Boolean(value?.relations);
 
-export function ruleBook({ menu, single_relations: singles, has_order: hasOrder }) {
+export function ruleBook({ menu, single_relations: singles, has_order: hasOrder, unit }) {
   const converse = (relations) => singles.filter((own) => relations.includes(own.relations[0])).map((own) => own.converse[0]);
+
+  const lagText = ({ lag }) => `lag of ${lag} ${unit}${lag === 1 ? "" : "s"}`;
 
   // The option of the menu that a rule is, and whether it is that with x and y swapped.
   function lookUp(value) {
@@ -28,11 +30,22 @@ export function ruleBook({ menu, single_relations: singles, has_order: hasOrder 
     if (!isRule(value)) return WORDS.find(([own]) => own === value)[1];
     const { option, isSwapped } = lookUp(value);
     if (!option) return "one of several ways";
-    return `${isSwapped ? "reversed: " : ""}${option.text}${value.lag ? `, lag ${value.lag}` : ""}`;
+    return `${isSwapped ? "reversed: " : ""}${option.text}${value.lag ? `, ${lagText(value)}` : ""}`;
   }
 
-  // "y [rule] x", with the rule's lag and drawing. `about` is how the server begins a sentence, and names x and y.
-  function editor({ about: [scope, ...names], isRepeat }, start, onChange) {
+  // `about` is how the server begins a sentence about a line, and what it calls its x and its y.
+  function inFull(value, [scope, ...names]) {
+    const { option, isSwapped } = isRule(value) ? lookUp(value) : {};
+    const [x, y] = isSwapped ? names.toReversed() : names;
+    if (!option) return `${scope}${y} and ${x}: ${text(value)}.`;
+    const told = option.sentence.replace(/\{[xy]\}/g, (name) => (name === "{x}" ? x : y));
+    return scope + (value.lag ? told.replace(/\.$/, `, with a ${lagText(value)}.`) : told);
+  }
+
+  // The menu for one line, with the rule's sentence, lag and drawing.
+  function editor({ about, isRepeat }, start, onChange) {
+    const [names, told] = [about.slice(1), h("p", { "aria-live": "polite" })];
+    const tell = () => fill(told, sentence(inFull(value, about)));
     const node = h("div", { class: "editor", role: "group", "aria-label": "The rule" });
     let value = start, isOther = isRule(value) && !lookUp(value).option;
 
@@ -61,8 +74,8 @@ export function ruleBook({ menu, single_relations: singles, has_order: hasOrder 
 
     function lag(option) {
       const input = h("input", { type: "number", step: "any", value: value.lag ?? 0, onfocus: () => input.select(),
-        oninput: () => onChange((value = { ...value, lag: input.valueAsNumber || 0 })) });
-      return h("label", { class: "lag" }, option.overlaps ? "How much later? At least" : "At least", input, option.lag_text);
+        oninput: () => (onChange((value = { ...value, lag: input.valueAsNumber || 0 })), tell()) });
+      return h("label", { class: "lag" }, option.overlaps ? "How much later? At least" : "Lag:", input, option.lag_text);
     }
 
     function draw() {
@@ -72,10 +85,10 @@ export function ruleBook({ menu, single_relations: singles, has_order: hasOrder 
         ...WORDS.filter(([own]) => isRepeat || own !== "mixed").map(([own, word]) => [String(own), word])];
       const chosen = isOther ? "other" : option ? menu.indexOf(option) : String(value);
       const swap = () => set({ ...value, relations: converse(value.relations), swapped: !isSwapped }, ".swap");
-      fill(node,
-        h("div", { class: "phrase" }, h("span", {}, sentence(scope + y)),
+      fill(node, tell(),
+        h("div", { class: "phrase" },
           h("select", { "aria-label": "Rule", onchange: pick }, entries.map(([own, word]) => h("option", { value: own, selected: own === chosen }, word))),
-          h("span", {}, sentence(x)), option && button("⇄ Swap", swap, { class: "quiet swap" })),
+          option && button("⇄ Swap", swap, { class: "quiet swap" })),
         option?.lag_text && lag(option), option && sketch(option.sketches, true, [y, x].map((name) => name.replace(/[“”]/g, ""))), isOther && others());
     }
 
@@ -84,10 +97,10 @@ export function ruleBook({ menu, single_relations: singles, has_order: hasOrder 
   }
 
   return {
-    hasOrder, editor, direction, text,
+    hasOrder, editor, direction, text, inFull,
     usual: () => ({ relations: menu[0].relations }),
     reverse: () => ({ relations: menu[0].converse }),
-    isPlain: (value, side = "relations") => hasOrder && isRule(value) && !value.lag && same(value.relations, menu[0][side]),
+    isPlain: (value) => hasOrder && isRule(value) && !value.lag && same(value.relations, menu[0].relations),
     needsMore: (value) => !hasOrder || Boolean(isRule(value) && lookUp(value).option?.overlaps && value.lag === undefined),
     code: (value) => lookUp(value).option?.code.match(/^[A-Z]+$/)?.[0],
     entry: (value) => (isRule(value) ? { relations: value.relations, lag: value.lag ?? 0 } : value),

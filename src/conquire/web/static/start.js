@@ -52,8 +52,8 @@ export async function startPage(page) {
   const known = await api("interviews");
   const [choices, controls, shown] = [h("div", { class: "row sources" }), h("div"), h("div", { "aria-live": "polite" })];
   const title = h("input", { maxlength: 200, placeholder: "Optional" });
-  const level = select([["open", "Lists and grids (quickest)"], ["checklist", "A checklist at a time"], ["yes-no", "One question at a time"]]);
-  const errorRate = select([[0, "Trust every answer"], [0.02, "Double-check what matters"]]);
+  const level = select([["open", "Lists and grids"], ["checklist", "A checklist at a time"], ["yes-no", "One question at a time"]]);
+  const errorRate = select([[0, "The usual checks"], [0.02, "Double-check what matters"]]);
   const draft = h("input", { type: "file", accept: known.suffixes.join() });
   const read = async () => ({ ...(await readSource()), ...(draft.files[0] && { draft: await upload(draft.files[0]) }) });
   let readSource;
@@ -96,7 +96,7 @@ export async function startPage(page) {
     h("div", { class: "columns" },
       h("div", {},
         card("New interview", choices, controls,
-          field("A similar plan or model to start from (optional)", draft),
+          field("Draft: a similar plan or model, as a hint (optional)", draft),
           h("div", { class: "row" }, field("Title", title), field("Questions", level), field("Mistakes", errorRate)),
           h("div", { class: "row" }, button("Start", start, { class: "primary" }), button("Preview", preview))),
         shown),

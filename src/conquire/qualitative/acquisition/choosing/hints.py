@@ -9,7 +9,7 @@ import numpy as np
 from conquire.compiled import Array
 from conquire.core.names import folded
 from conquire.qualitative import numbering
-from conquire.qualitative.acquisition.choosing.parameters import SAME_TASK
+from conquire.qualitative.acquisition.choosing.parameters import LAST_TO_END, SAME_TASK
 from conquire.qualitative.logs import Log
 from conquire.qualitative.model import QualitativeModel
 from conquire.qualitative.rules import Rule
@@ -68,11 +68,13 @@ def seen_in_time(problem: QualitativeModel, log: Log | None) -> tuple[Array, Arr
         tasks = np.ix_(*[list(map(problem.position, case))] * 2)
         starts, ends = np.array(list(case.values())).T
         has_ended = ends[:, None] <= starts
-        np.fill_diagonal(has_ended, False)
+        is_unclear = has_ended & has_ended.T  # Milestones of one moment could be in either order.
+        has_ended &= ~is_unclear
         latest_end = np.where(has_ended, ends[:, None], -np.inf).max(axis=0)
         together[tasks] += 1
-        next_up[tasks] += ends[:, None] == latest_end
-        too_soon[tasks] += ~has_ended
+        were_last = has_ended & (ends[:, None] == latest_end)
+        next_up[tasks] += were_last & (were_last.sum(axis=0) <= LAST_TO_END)
+        too_soon[tasks] += ~has_ended & ~is_unclear
     # In a log, a task follows close on whichever of its predecessors was the last to end.
     return next_up > together / 4, too_soon > together / 4
 

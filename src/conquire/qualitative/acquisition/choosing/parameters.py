@@ -67,6 +67,8 @@ HINTS = {
     "just before": 2.5,  # By the dates or logs, y starts as soon as x has ended,
     "not before": -3.0,  # or before that.
 }
+LAST_TO_END = 2
+"""If more tasks than this end together, the dates do not say which of them the next one waits for."""
 UNDRAFTED = -1.8
 """For all pairs of tasks that a draft has."""
 SPREAD, SPREAD_OF_DISTANCES, SPREAD_OF_ALL = 0.4, 0.6, 0.4

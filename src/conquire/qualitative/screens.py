@@ -198,7 +198,7 @@ class Choose(Form):
 def _headings(problem: QualitativeProblem) -> tuple[str, str]:
     """Of a list, and of a grid."""
     if problem.calculus.endpoint_signs is not None:
-        return "What must finish before each task starts?", "Which depend on each other?"
+        return "What must finish before each task starts?", "Which are linked?"
     if problem.calculus.order:
         return "What must come before each?", "Which of these come in a set order?"
     return "Which rules hold for each?", "Which of these are tied by a rule?"

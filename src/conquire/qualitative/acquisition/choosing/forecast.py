@@ -5,15 +5,12 @@ Pairs with the same signs share a code, so a fit takes no longer for thousands o
 """
 
 from collections import Counter
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.core.names import folded
-from conquire.qualitative import numbering
-from conquire.qualitative.acquisition.choosing import hints, parameters
+from conquire.qualitative.acquisition.choosing import file_order, hints, parameters
 from conquire.qualitative.acquisition.choosing.logic import Logic
 from conquire.qualitative.acquisition.choosing.parameters import DISTANCES, HINTS, SIGNS
 from conquire.qualitative.acquisition.choosing.testimony import Testimony
@@ -30,19 +27,19 @@ FEATURES = [*SIGNS, *HINTS]
 BIT = {name: np.uint16(1 << BAND_BITS + k) for k, name in enumerate(FEATURES)}
 CODES = 1 << BAND_BITS + len(FEATURES)
 NEXT_ROW_BAND = [band.furthest for band in DISTANCES].index(1)
-SURELY_SORTED = 8
-"""So many names are not in alphabetical order by chance."""
 NEWTON_STEPS, EM_STEPS, BALANCING_STEPS = 8, 20, 4
 MOST_RAISED, LATEST_TICKS = 1000, 200
 
 
 class Odds(NamedTuple):
-    """Matrices over x and y."""
+    """The first two are matrices over x and y."""
 
     prior: Array
     """The chance of a direct rule, going by all but the answers about the pair itself."""
     missing: Array
     """The chance that there is one which has not been stated."""
+    unseen: list[Array]
+    """For each task, the share of the chances of its successors that no answer has tested; and of its predecessors."""
 
 
 class Forecast:
@@ -54,8 +51,8 @@ class Forecast:
         self._drafted = {rule[:2]: Choice(*rule[2:]) for rule in self.draft[::-1]}
         self._draft_cover = (len(covered) / self.size) ** 2
         self._codes = self._lasting_codes(log)
-        bands = np.bincount(self._codes.ravel() % (1 << BAND_BITS), minlength=len(DISTANCES))
-        self._links_by_band = self._expected_links(bands)
+        self._pairs_by_band = np.bincount(self._codes.ravel() % (1 << BAND_BITS), minlength=len(DISTANCES))
+        self._is_alphabetical = file_order.is_alphabetical(problem.entities)
 
     def odds(self, logic: Logic, testimony: Testimony, settled: Array) -> Odds:
         """`settled` are the pairs that need no answer for other reasons."""
@@ -67,16 +64,20 @@ class Forecast:
 
         found, candidates = np.bincount(codes[links], minlength=CODES), np.bincount(codes[possible], minlength=CODES)
         seen = candidates - np.bincount(codes.ravel(), unseen.ravel(), CODES)
+        expected = self._expected_links(file_order.matters(logic, testimony, self._is_alphabetical))
         used, table = np.flatnonzero(found + candidates), np.zeros(CODES, np.float32)
-        table[used] = self._fitted(used, found[used], seen[used], (found + candidates)[used])
+        table[used] = self._fitted(used, found[used], seen[used], (found + candidates)[used], expected)
         prior = table[codes]
         unseen *= prior
         missing = unseen / (1 - prior + unseen)
+        shares = [
+            unseen.sum(axis=axis) / (prior.sum(axis=axis, where=possible | logic.linked) + 1e-12) for axis in (1, 0)
+        ]
         if self.problem.calculus.order:
             _look_under_ticks(missing, logic)
             _tie_loose_ends(missing, prior * possible, logic)
             _look_under_withdrawn_ticks(missing, logic, testimony)
-        return Odds(prior, missing)
+        return Odds(prior, missing, shares)
 
     def likeliest(self, x: int, y: int, logic: Logic) -> Choice:
         """The rule that ties a pair, if any does."""
@@ -147,24 +148,21 @@ class Forecast:
 
     # The fit
 
-    def _expected_links(self, pairs: Array) -> Array:
-        """How many links to expect in each band of distances, which has so many pairs."""
-        usual = np.array([band.links for band in DISTANCES])
-        spelt = list(map(folded, self.problem.entities))
-        is_sorted = self.size >= SURELY_SORTED and np.mean([a <= b for a, b in pairwise(spelt)]) > 0.9
-        if not self.problem.calculus.order:
-            return parameters.RULES_AN_ENTITY * self.size * pairs / pairs.sum()
-        if is_sorted and len({numbering.shape(name) for name in spelt}) > self.size / 2:
-            return usual.sum() * self.size * pairs / pairs.sum()
-        return np.minimum(usual * self.size, pairs * usual.max())
+    def _expected_links(self, order_matters: bool) -> Array:
+        """How many links to expect in each band of distances."""
+        usual, pairs = np.array([band.links for band in DISTANCES]), self._pairs_by_band
+        if order_matters:
+            return np.minimum(usual * self.size, pairs * usual.max())
+        each = usual.sum() if self.problem.calculus.order else parameters.RULES_AN_ENTITY
+        return np.asarray(each * self.size * pairs / pairs.sum())
 
-    def _fitted(self, codes: Array, found: Array, seen: Array, candidates: Array) -> Array:
+    def _fitted(self, codes: Array, found: Array, seen: Array, candidates: Array, expected: Array) -> Array:
         """The chance for each code, from how many of its pairs were found to have a link, and seen to have none."""
         band = codes % (1 << BAND_BITS)
         signs = (codes[:, None] & np.array(list(BIT.values())) != 0).astype(float)
         by_signs, by_hints = signs[:, : len(SIGNS)] @ [*SIGNS.values()], signs[:, len(SIGNS) :] @ [*HINTS.values()]
         by_signs *= np.where(band == NEXT_ROW_BAND, parameters.NEXT_ROW, 1)
-        start = by_signs + self._intercepts(band, by_signs, candidates) + by_hints
+        start = by_signs + self._intercepts(band, by_signs, candidates, expected) + by_hints
         start += parameters.UNDRAFTED * self._draft_cover
 
         design = np.column_stack([signs, band[:, None] == np.arange(len(DISTANCES)), np.ones(len(codes))])
@@ -178,10 +176,10 @@ class Forecast:
             shift += step / max(1, np.abs(step).max())
         return np.minimum(_logistic(start + design @ shift), 0.99)
 
-    def _intercepts(self, band: Array, by_signs: Array, candidates: Array) -> Array:
+    def _intercepts(self, band: Array, by_signs: Array, candidates: Array, expected: Array) -> Array:
         """Those with which each band has its expected links, whatever the signs are like just now."""
         pairs = np.bincount(band, candidates, len(DISTANCES))
-        wanted = np.minimum(self._links_by_band, pairs * max(own.links for own in DISTANCES))
+        wanted = np.minimum(expected, pairs * max(own.links for own in DISTANCES))
         low, high = np.full(len(DISTANCES), -25.0), np.full(len(DISTANCES), 5.0)
         for _ in range(12):
             middle = (low + high) / 2

@@ -14,7 +14,7 @@ from conquire.core.options import Options
 from conquire.core.questions import Answer, Json, Question, Value
 from conquire.core.result import DraftReview
 from conquire.errors import InputError
-from conquire.qualitative.acquisition.choosing import drafts, effort, outlook
+from conquire.qualitative.acquisition.choosing import drafts, estimates, outlook
 from conquire.qualitative.acquisition.choosing.forecast import Forecast, Odds
 from conquire.qualitative.acquisition.choosing.inheritance import inherited
 from conquire.qualitative.acquisition.choosing.logic import Logic
@@ -175,7 +175,8 @@ class ChoiceKnowledge:
 
     def progress(self) -> Progress:
         total, open_pairs = self.size * (self.size - 1) // 2, self.open_pairs()
-        minutes = effort.seconds_left(self.logic, self.odds, open_pairs & ~self.testimony.unknown, self.unread()) / 60
+        askable, unread = open_pairs & ~self.testimony.unknown, len({claim.tie for claim in self.unread()})
+        minutes = estimates.seconds_left(self.logic, self.odds, askable, unread) / 60
         settled = total - int(open_pairs.sum()) // 2
         return Progress(settled, total, "pairs", None, round(minutes, 1), round(self._rules_missing(), 2))
 
@@ -212,7 +213,7 @@ class ChoiceKnowledge:
         return self.testimony.unknown & self.open_pairs()
 
     def _rules_missing(self) -> float:
-        return float(self.odds.missing.sum())
+        return estimates.rules_missing(self.logic, self.odds)
 
     def _final_in_the_problem(self) -> Array:
         known = self._known

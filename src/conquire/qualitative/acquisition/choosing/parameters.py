@@ -8,6 +8,12 @@ from typing import NamedTuple
 
 # What a screen costs, in seconds.
 SCREEN, LINE, WORD, CLICK, TYPED_RULE = 3.0, 0.5, 0.25, 2.0, 6.0
+CELLS_A_NAME = 2.0
+"""How many cells a grid usually has for each name along its sides."""
+SECOND_LOOKS = 1.0
+"""The seconds that the second looks at the end take, for each kind of task."""
+REAL_LINKS_ORDER_MORE = 0.8
+"""Real links leave fewer cells than imagined ones: by the share of tasks that get one, up to this."""
 
 # How people answer.
 RECALLS = 0.8
@@ -37,8 +43,15 @@ DISTANCES = [
     Distance(30, 0.12),
     Distance(float("inf"), 0.05),
 ]
+IN_ORDER = 2.0
+"""The logarithm of the odds that a file is in the order of the work; or that it is not, if it is alphabetical."""
+NEIGHBOURS_TIED, STRANGERS_TIED, AGAINST_THE_ORDER = 0.2, 0.03, 0.05
+"""In a file that is, the least share of neighbouring rows that are tied, and the same in one that is not; and the share
+of those ties that point upwards."""
 LOOSE_ENDS, LOOSE_ENDS_WEIGHT = 0.1, 4
 """The share of tasks that wait for nothing, or that nothing waits for; and how many tasks that guess is worth."""
+FURTHER_LINKS, FURTHER_WEIGHT = 0.3, 20
+"""How many predecessors the other tasks have besides their first; and how many tasks that guess is worth."""
 ONLY_A_CONSEQUENCE = 1.0
 """The odds that a task whose links were all ticked on blank lines has a closer one that is still missing."""
 UNDER_A_TICK = 4.0

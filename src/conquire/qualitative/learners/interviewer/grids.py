@@ -15,7 +15,7 @@ COLUMNS = 6
 SEEDS = 8
 BACKWARDS = 0.8
 """A rule from a row to a column counts a little less, since it takes a second tap."""
-HEADING = 1.25
+HEADING = 0.75
 """Seconds."""
 
 

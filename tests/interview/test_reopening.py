@@ -17,7 +17,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from conquire import Because, FiniteModel, Interview, Plan, Project, QualitativeModel, Task, Variable
+from conquire import Because, Chosen, FiniteModel, Interview, Plan, Project, QualitativeModel, Task, Variable
 from conquire.formats.native.models import document_of
 
 RESPONDENTS = st.sampled_from(["", "", "ann"])
@@ -64,7 +64,10 @@ class Twins(RuleBasedStateMachine):
 
     subject = "network"
 
-    @initialize(level=st.sampled_from(["basic", "yes-no", "checklist"]), error_rate=st.sampled_from([0, 0, 0.05]))
+    @initialize(
+        level=st.sampled_from(["basic", "yes-no", "checklist", "open", "open"]),
+        error_rate=st.sampled_from([0, 0, 0.05]),
+    )
     def start(self, level, error_rate):
         self.target, self.problems, self.solutions = SUBJECTS[self.subject]
         self.folder, self.copies = Path(tempfile.mkdtemp()), 0
@@ -92,17 +95,29 @@ class Twins(RuleBasedStateMachine):
         for turn in range(count):
             if (question := self.steady.ask(respondent)) is None:
                 return
-            replies = [self.target.oracle()(line) for line in question.lines]
-            if not turn and manner != "true":
-                known = [c for c in self.target.constraints if set(self.names_in(c)) <= set(self.steady.problem.names)]
-                changed = {"lie": not replies[0], "shrug": None, "why": replies[0] or Because(known[:1])}
-                replies[0] = changed[manner]
+            reply = (self.choices if question.kind == "choose" else self.yes_or_no)(
+                question, "true" if turn else manner
+            )
             twin = self.reopened.question({"id": question.id, **question.to_json()})
             for own, line in zip(twin.lines, question.lines):
                 own.chance = line.chance
             self.reopened._seating.seat((respondent, 0), twin)  # Only a question that is out may be answered again.
             for interview, asked in ((self.steady, question), (self.reopened, twin)):
-                interview.tell(asked, replies if asked.kind == "checklist" else replies[0], respondent)
+                interview.tell(asked, reply, respondent)
+
+    def yes_or_no(self, question, manner):
+        first, *rest = [self.target.oracle()(line) for line in question.lines]
+        known = [c for c in self.target.constraints if set(self.names_in(c)) <= set(self.steady.problem.names)]
+        first = {"true": first, "lie": not first, "shrug": None, "why": first or Because(known[:1])}[manner]
+        return [first, *rest] if question.kind == "checklist" else first
+
+    def choices(self, screen, manner):
+        reply = self.target.oracle()(screen)
+        if not reply.answer:
+            return reply
+        first, *rest = reply.answer
+        lie = screen.ties[0].choices()[2][0] if first == "none" else "none"
+        return Chosen([{"lie": lie, "shrug": None}.get(manner, first), *rest], reply.added)
 
     @rule()
     def finish(self):
@@ -113,11 +128,11 @@ class Twins(RuleBasedStateMachine):
         assert list(map(str, self.steady.undo(respondent))) == list(map(str, self.reopened.undo(respondent)))
 
     @precondition(lambda self: self.steady.answers)
-    @rule(pick=st.integers(0, 1000), value=st.sampled_from([True, False, None]), respondent=RESPONDENTS)
-    def correct(self, pick, value, respondent):
-        number = self.steady.answers[pick % len(self.steady.answers)].number
-        for interview in (self.steady, self.reopened):
-            interview.correct(number, value, respondent)
+    @rule(pick=st.integers(0, 1000), choice=st.integers(-1, 2), respondent=RESPONDENTS)
+    def correct(self, pick, choice, respondent):
+        answer = self.steady.answers[pick % len(self.steady.answers)]
+        for interview in (self.steady, self.reopened) if (choices := answer.question.choices()) else ():
+            interview.correct(answer.number, choices[choice][0], respondent)
 
     @rule(pick=st.integers(0, 5), renaming=st.booleans())
     def edit(self, pick, renaming):

@@ -162,3 +162,30 @@ def test_the_browser_and_the_terminal_take_turns(site, cli):
     assert site(f"{base}/history").json["total"] == 1
     site(f"{base}/answers", {"question": site(f"{base}/question").json["question"] or first, "answer": True})
     assert "after 2 saved answers" in cli("learn", journal, typed="q\n").out
+
+
+def test_the_level_open_with_a_draft_typed_rules_and_corrections(site):
+    plan = upload("plan.csv", "ID,Name,Duration,Predecessors\n7,dig,2d,\n8,pour,4d,7\n9,fence,1d,8\n")
+    base = site.start(**plan, questions="open", links_as_draft=True)
+    assert site(base).json["ids"] == ["7", "8", "9"]
+    assert "no ID or name" in site(f"{base}/typed", {"text": "12", "subject": "fence"}).json["error"]
+    added, state = (
+        site(f"{base}/typed", {"text": "7SS+1d", "subject": "fence"}).json["rules"],
+        site(f"{base}/question").json,
+    )
+    assert site(f"{base}/answers", {"question": state["question"], "answer": [True, False]}).status_code == 400
+    state = site(
+        f"{base}/answers", {"question": state["question"], "answer": [["p", "m"], "none"], "added": added}
+    ).json
+    assert site(f"{base}/outlook").json["outlook"]["times"] == {"dig": [0, 2], "pour": [2, 6], "fence": [1, 2]}
+    while question := state["question"]:
+        kept = [
+            {"relations": own["suggested"], "lag": own.get("lag")} if own["suggested"] else "none"
+            for own in question["lines"]
+        ]
+        state = site(f"{base}/answers", {"question": question, "answer": kept}).json
+    result = site(f"{base}/result").json
+    assert result["status"] == "converged" and [len(result["draft"][key]) for key in ("dropped", "new")] == [1, 1]
+    (answer,) = site(f"{base}/why", {"constraint": result["rules"][0]["constraint"]}).json["answers"]
+    site(f"{base}/corrections", {"number": answer["number"], "answer": answer["choices"][0][0]})
+    assert len(site(f"{base}/rules").json["rules"]) == 1

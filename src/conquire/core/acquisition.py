@@ -60,9 +60,7 @@ class Progress(NamedTuple):
 
     def __str__(self) -> str:
         if self.minutes_left is not None and self.rules_missing is not None:
-            return (
-                f"about {counted(math.ceil(self.minutes_left), 'minute')} left; {missing_in_words(self.rules_missing)}"
-            )
+            return f"about {counted(max(1, round(self.minutes_left)), 'minute')} left; {missing_in_words(self.rules_missing)}"
         estimate = f", about {self.questions_left:,} more to ask" if self.questions_left else ""
         return f"{self.settled:,} of {self.total:,} {self.unit} settled{estimate}"
 

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import Any
 
-from conquire.core.questions import Checklist, Chosen, Oracle, Question, Reply
+from conquire.core.questions import Checklist, Chosen, Oracle, Question, Reply, Value
 from conquire.errors import InputError
+from conquire.qualitative import rules
 from conquire.qualitative.choices import MIXED, NONE, Choice, Tie
 from conquire.qualitative.problem import QualitativeProblem
 from conquire.qualitative.questions import RelationQuestion
@@ -15,7 +15,7 @@ from conquire.qualitative.screens import Choose
 
 def expert(target: QualitativeProblem) -> Oracle:
     """An oracle that speaks of each pair as the target states it."""
-    chooser = _Chooser(target)
+    chooser = Chooser(target)
 
     def answer(question: Question) -> Reply:
         if not isinstance(question, RelationQuestion | Choose):
@@ -37,62 +37,68 @@ def expert(target: QualitativeProblem) -> Oracle:
     return answer
 
 
-class _Chooser:
-    """Forgets nothing, and adds from memory what a line cannot say: a lag between distant tasks, or a second link."""
+class Chooser:
+    """Answers `choose` screens. It forgets nothing, and brings up the rules that no line might be about."""
 
     def __init__(self, target: QualitativeProblem) -> None:
-        self._target, self._calculus = target, target.calculus
+        self.target, self.calculus = target, target.calculus
 
     def reply(self, screen: Choose) -> Chosen:
         problem, entries, on_lines = screen.problem, [], set[Rule]()
-        own = [self._target.position(name) for name in problem.entities]
+        own = [self.target.position(name) for name in problem.entities]
         places = {position: k for k, position in enumerate(own)}
         for tie in screen.ties:
-            entries.append(
-                entry := self._choice(tie, [self._choices(problem, own[x], own[y]) for x, y in tie.pairs.listed()])
-            )
+            entries.append(entry := self.choice(tie, [(own[x], own[y]) for x, y in tie.pairs.listed()]))
             on_lines.update(tie.rules(entry) if isinstance(entry, Choice) else ())
-        subjects = {y for tie in screen.ties for y in tie.pairs.ys} if not screen.columns else set()
         recalled = {problem.index[screen.recall]} if screen.recall else set()
-        added = [
-            moved
-            for y in subjects | recalled
-            for rule in self._rules_into[own[y]]
-            if rule.i in places and (y in recalled or rule.lag or len(self._by_pair[frozenset(rule[:2])]) > 1)
-            if (moved := Rule(places[rule.i], y, *self._held(problem, rule)).oriented(self._calculus)) not in on_lines
-        ]
-        written = [tie.entry_of(entry) for tie, entry in zip(screen.ties, entries)]
-        return Chosen(written, list(map(problem.as_json, added)))
+        listed = {k for tie in screen.ties for k in (*tie.pairs.xs, *tie.pairs.ys)} if not screen.columns else set()
+        added = []
+        for y in listed | recalled:
+            for rule in (rule for rule in self._rules_into[own[y]] if rule.i in places):
+                moved = Rule(places[rule.i], y, *self._held(problem, rule)).oriented(self.calculus)
+                if moved not in on_lines and self.brings_up(rule, is_asked=y in recalled):
+                    added.append(problem.as_json(moved))
+        return Chosen([tie.entry_of(entry) for tie, entry in zip(screen.ties, entries)], added)
 
-    @staticmethod
-    def _choice(tie: Tie, options: list[list[Choice]]) -> Any:
+    def choice(self, tie: Tie, pairs: list[tuple[int, int]]) -> Value:
+        """What to choose on a line, whose pairs are given in the target's terms."""
+        options = [self._choices(tie.problem, x, y) for x, y in pairs]
         if not any(options):
             return NONE
         shared = [choice for choice in options[0] if all(choice in own for own in options)]
         return MIXED if not shared else tie.suggested if tie.suggested in shared else shared[0]
 
+    def brings_up(self, rule: Rule, is_asked: bool) -> bool:
+        """Unasked, it does so with a second link, and with what says more of two tasks than their order."""
+        is_second = len(self.by_pair[frozenset(rule[:2])]) > 1
+        return is_asked or is_second or bool(rule.lag) or rules.splits_order(self.calculus, rule.label)
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return self.target.stated_rules()
+
     def _choices(self, problem: QualitativeProblem, x: int, y: int) -> list[Choice]:
-        rules = self._by_pair.get(frozenset((x, y)), ())
-        return [self._held(problem, rule if rule.i == x else rule.reversed(self._calculus)) for rule in rules]
+        own = self.by_pair.get(frozenset((x, y)), ())
+        return [self._held(problem, rule if rule.i == x else rule.reversed(self.calculus)) for rule in own]
 
     def _held(self, problem: QualitativeProblem, rule: Rule) -> Choice:
         """A rule in terms that the problem has."""
         if problem.takes_lags or not rule.lag:
             return Choice(rule.label, rule.lag)
-        oriented = rule.oriented(self._calculus)
-        label = self._target.label_under(oriented)
-        return Choice(label if oriented == rule else self._calculus.converse(label))
+        oriented = rule.oriented(self.calculus)
+        label = self.target.label_under(oriented)
+        return Choice(label if oriented == rule else self.calculus.converse(label))
 
     @cached_property
-    def _by_pair(self) -> dict[frozenset[int], list[Rule]]:
+    def by_pair(self) -> dict[frozenset[int], list[Rule]]:
         found = defaultdict(list)
-        for rule in self._target.stated_rules():
+        for rule in self.rules:
             found[frozenset(rule[:2])].append(rule)
         return dict(found)
 
     @cached_property
     def _rules_into(self) -> defaultdict[int, list[Rule]]:
         found = defaultdict(list)
-        for rule in (rule for rules in self._by_pair.values() for rule in rules):
+        for rule in self.rules:
             found[rule.j].append(rule)
         return found

@@ -99,6 +99,8 @@ class Precedence:
     def labels(self) -> Array:
         """Of the pairs that are in order, the relations that say so; and none for the others."""
         calculus, as_label = self._calculus, self._calculus.dtype.type
+        if not calculus.order:
+            return np.zeros(self.before.shape, calculus.dtype)
         labels = self.before * as_label(calculus.order) | self.before.T * as_label(calculus.converse(calculus.order))
         together = np.ix_(self._instants, self._instants)
         labels[together] |= (labels[together] != 0) * as_label(1 << calculus.identity)

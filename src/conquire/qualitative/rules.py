@@ -75,6 +75,18 @@ def has_lag(calculus: Calculus, label: Label) -> bool:
     return not links.isdisjoint((label, calculus.converse(label)))
 
 
+def is_plain(calculus: Calculus, label: Label) -> bool:
+    """Whether closure would add next to nothing to the order that such a rule gives."""
+    apart = calculus.order | calculus.converse(calculus.order)
+    return label in (calculus.order, apart) or has_lag(calculus, label)
+
+
+def splits_order(calculus: Calculus, label: Label) -> bool:
+    """Whether it tells "straight after" from "some time after", and so may narrow a pair that is in order."""
+    orders = calculus.order, calculus.converse(calculus.order)
+    return not is_plain(calculus, label) and any(label & order not in (0, order) for order in orders)
+
+
 @cache
 def _lead(calculus: Calculus, label: Label) -> int:
     """Positive if people state the label from x to y, and negative if from y to x."""

@@ -90,8 +90,17 @@ class Project(QualitativeModel):
     def stated_rules(self) -> list[Rule]:
         standing = self._standing_links()
         linked = self.calculus.labels_of(len(self.entities), standing.values())
-        stated = [Rule(i, j, links.usual_label(link.kind), link.lag) for link, (i, j, _) in standing.items()]
-        return stated + [rule for rule in super().stated_rules() if linked.item(rule.i, rule.j) & ~rule.label]
+        by_lag = sorted(standing, key=lambda link: link.lag)  # Of two links of one kind, the longer lag says it all.
+        lags = {(*standing[link][:2], links.usual_label(link.kind)): link.lag for link in by_lag}
+        others = (rule for rule in super().stated_rules() if linked.item(rule.i, rule.j) & ~rule.label)
+        return [*sorted(Rule(*cell, lag) for cell, lag in lags.items()), *map(self._unlike_a_link, others)]
+
+    def _unlike_a_link(self, rule: Rule) -> Rule:
+        """Between milestones, "p or m" means strictly before, which a link does not."""
+        spoken = ~self.dialect(rule.i, rule.j).unspoken
+        if (self.label_under(rule) ^ rule.label) & spoken and not all(self.plan.durations[[rule.i, rule.j]]):
+            return rule._replace(label=rule.label & spoken)
+        return rule
 
     def label_under(self, rule: Rule) -> Label:
         if kind := links.kind_of(rule.label):

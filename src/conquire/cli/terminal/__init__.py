@@ -55,8 +55,7 @@ class Terminal:
         dialogue, outlook = self._dialogue, interview.outlook()
         if outlook and outlook.news:
             dialogue.print(outlook.text, style="dim")
-        dialogue.print()
-        dialogue.rule(Text(str(interview.progress()), style="dim"), align="left", style="dim")
+        dialogue.heading(str(interview.progress()))
         reply: Reply
         if isinstance(question, Choose):
             wants_undo = (reply := choosing.fill(dialogue, question, outlook)) is None

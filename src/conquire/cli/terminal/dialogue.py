@@ -43,6 +43,10 @@ class Dialogue(Console):
             except InputError as error:
                 self.complain(error)
 
+    def heading(self, text: str) -> None:
+        self.print()
+        self.rule(Text(text, style="dim"), align="left", style="dim")
+
     def complain(self, error: InputError) -> None:
         message = str(error).removesuffix(".")
         self.print(f"{message[:1].upper()}{message[1:]}.", style="red")

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 from conquire.core.questions import Chosen, Value
 from conquire.qualitative import rules
-from conquire.qualitative.choices import MIXED, NONE, Choice
+from conquire.qualitative.choices import MIXED, NONE, Choice, Tie
 from conquire.qualitative.pairs import Pairs
 from conquire.qualitative.rules import Rule
 from conquire.qualitative.screens import Choose
@@ -27,6 +27,17 @@ class Sheet:
     @classmethod
     def as_suggested(cls, screen: Choose) -> "Sheet":
         return cls(screen, [tie.suggested or NONE for tie in screen.ties])
+
+    @classmethod
+    def as_filled(cls, screen: Choose, reply: Chosen) -> "Sheet":
+        said = screen.statements(reply)
+        added = [
+            rule
+            for tie, _, _ in said
+            if isinstance(tie, Tie) and tie.is_added and tie.suggested
+            for rule in tie.rules(tie.suggested)
+        ]
+        return cls(screen, [value for _, value, _ in said[: len(screen.ties)]], added)
 
     def copy(self) -> "Sheet":
         return replace(self, values=self.values.copy(), added=self.added.copy())

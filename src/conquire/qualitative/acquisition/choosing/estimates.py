@@ -42,7 +42,7 @@ def rules_missing(logic: Logic, odds: Odds) -> float:
     if not logic.problem.calculus.order:
         return by_pair
     by_task = (_lacking(logic, odds, 0).total + _lacking(logic, odds, 1).total) / 2
-    return math.sqrt(by_pair * by_task)
+    return min(math.sqrt(by_pair * by_task), 2 * by_task)
 
 
 def seconds_left(logic: Logic, odds: Odds, open_pairs: Array, unread: int) -> float:

@@ -109,7 +109,8 @@ class Forecast:
         for i, j, *_ in self.draft:
             codes[i, j] |= BIT["drafted"]
         if seen := hints.seen_in_time(problem, log):
-            codes |= seen[0] * BIT["just before"] | seen[1] * BIT["not before"]
+            for pairs, hint in zip(seen, ("just before", "well before", "not before")):
+                codes |= pairs * BIT[hint]
         return codes
 
     def _passing_codes(self, logic: Logic, links: tuple[Array, ...]) -> Array:

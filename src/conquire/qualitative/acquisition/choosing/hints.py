@@ -58,8 +58,8 @@ def drafted(problem: QualitativeModel, draft: QualitativeModel | None) -> tuple[
     return presumed + [rule for rule in moved if problem.can_hold(rule)], list(places.values())
 
 
-def seen_in_time(problem: QualitativeModel, log: Log | None) -> tuple[Array, Array] | None:
-    """Whether y mostly started as soon as x had ended, and whether it mostly started before. None without dates."""
+def seen_in_time(problem: QualitativeModel, log: Log | None) -> tuple[Array, Array, Array] | None:
+    """Whether y mostly started as soon as x had ended, later, or sooner. None without dates."""
     cases = [case for case in (problem.planned(), *(log.cases.values() if log else ())) if len(case) > 1]
     if not cases:
         return None
@@ -76,7 +76,8 @@ def seen_in_time(problem: QualitativeModel, log: Log | None) -> tuple[Array, Arr
         next_up[tasks] += were_last & (were_last.sum(axis=0) <= LAST_TO_END)
         too_soon[tasks] += ~has_ended & ~is_unclear
     # In a log, a task follows close on whichever of its predecessors was the last to end.
-    return next_up > together / 4, too_soon > together / 4
+    just_after, sooner = next_up > together / 4, too_soon > together / 4
+    return just_after, (together > 0) & ~just_after & ~sooner, sooner
 
 
 def _vectors(names: Sequence[str]) -> "csr_array":

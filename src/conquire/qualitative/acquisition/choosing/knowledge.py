@@ -83,7 +83,8 @@ class ChoiceKnowledge:
 
     def disputed(self) -> list[Pairs]:
         """The lines on which two answers differ, unless other rules have settled them since."""
-        return [pairs for pairs in self.testimony.disputed if not self.logic.implied[pairs.arrays()].all()]
+        settled = self.logic.in_order_or_implied
+        return [pairs for pairs in self.testimony.disputed if not settled[pairs.arrays()].all()]
 
     # Answers
 

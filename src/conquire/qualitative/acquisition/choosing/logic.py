@@ -12,7 +12,6 @@ from conquire.compiled import Array
 from conquire.core.conflicts import minimal_subset
 from conquire.qualitative import rules
 from conquire.qualitative.acquisition.choosing.testimony import Claim
-from conquire.qualitative.calculus import Calculus, Label
 from conquire.qualitative.model import QualitativeModel
 from conquire.qualitative.precedence import Precedence
 from conquire.qualitative.rules import Rule
@@ -43,8 +42,8 @@ class Logic:
         self.closed: Array | None = None
         """What closure leaves of each pair, where the rules are more than links."""
         labels = {rule.label for rule in every}
-        self._splits_order = any(_splits_order(calculus, label) for label in labels)
-        self._is_plain = bool(calculus.order) and all(_is_plain(calculus, label) for label in labels)
+        self._splits_order = any(rules.splits_order(calculus, label) for label in labels)
+        self._is_plain = bool(calculus.order) and all(rules.is_plain(calculus, label) for label in labels)
         self._is_checked = False
         if order.loop:
             self.clash = [claims[k - len(given)] for k in order.loop if k >= len(given)]
@@ -78,6 +77,11 @@ class Logic:
             return np.asarray(single, bool)
         by_closure = self.closed & (calculus.universal & ~calculus.order) == 0
         return single | ordered | by_closure | by_closure.T
+
+    @cached_property
+    def in_order_or_implied(self) -> Array:
+        """The pairs for which one look is enough, since a tick there may or may not be meant as a consequence."""
+        return self.implied | self.before | self.before.T
 
     def implied_labels(self) -> Array:
         """Of the implied pairs, the relations that are left."""
@@ -118,14 +122,3 @@ class Logic:
             self.clash = [] if clashes([]) else minimal_subset(self.direct[::-1], clashes)[::-1]
         except TimeoutError:
             self.clash = self.direct
-
-
-def _is_plain(calculus: Calculus, label: Label) -> bool:
-    """Whether closure would add next to nothing to the order that such a rule gives."""
-    apart = calculus.order | calculus.converse(calculus.order)
-    return label in (calculus.order, apart) or rules.has_lag(calculus, label)
-
-
-def _splits_order(calculus: Calculus, label: Label) -> bool:
-    orders = calculus.order, calculus.converse(calculus.order)
-    return not _is_plain(calculus, label) and any(label & order not in (0, order) for order in orders)

@@ -77,8 +77,9 @@ NEXT_ROW = 0.2
 HINTS = {
     "repeated": 5.0,  # The rule holds on another level.
     "drafted": 6.0,
-    "just before": 2.5,  # By the dates or logs, y starts as soon as x has ended,
-    "not before": -3.0,  # or before that.
+    "just before": 4.0,  # By the dates or logs, y starts as soon as x has ended,
+    "well before": -1.0,  # or some time after that,
+    "not before": -3.0,  # or before it.
 }
 LAST_TO_END = 2
 """If more tasks than this end together, the dates do not say which of them the next one waits for."""
@@ -86,7 +87,7 @@ UNDRAFTED = -1.8
 """For all pairs of tasks that a draft has."""
 SPREAD, SPREAD_OF_DISTANCES, SPREAD_OF_ALL = 0.4, 0.6, 0.4
 """The standard deviation of each of those logarithms between plans, of each band's, and of all bands' together."""
-SOME_WORDS, MANY_WORDS, SAME_TASK = 0.15, 0.45, 0.5
+SOME_WORDS, MANY_WORDS, SAME_TASK = 0.1, 0.3, 0.5
 """Of the cosine between names, from 0 to 1. The last is for finding a draft's tasks."""
 
 # When to show what.

@@ -123,7 +123,10 @@ class Desk:
     def boards(self, again: bool = False) -> Iterator[Board]:
         """Of the open pairs, or `again` of those that were said to have no rule. A pair may be on both boards."""
         knowledge, repeats, missing = self.knowledge, self.problem.repeats, self.knowledge.odds.missing
-        wanted = (knowledge.testimony.looks > 0) & self.free & (missing + missing.T > 0) if again else self.open
+        wanted = self.open
+        if again:
+            wanted = (knowledge.testimony.looks > 0) & self.free & (missing + missing.T > 0)
+            wanted &= ~knowledge.logic.in_order_or_implied
         if not repeats:
             yield self._of_entities(wanted)
             return

@@ -1,0 +1,107 @@
+"""What spares a person time at level `open`: repetition, drafts and dates. None of it may change the model."""
+
+import random
+
+import pytest
+from plans_for_people import TRADES, fewest, interviewed, linked, links_of, project, reachable, tower
+
+import conquire
+from conquire import Interview
+from conquire.experiments.person import SimulatedPerson
+from conquire.formats.native.models import document_of, model_of
+
+ROMAN = "0 I II III IV V VI VII VIII IX X".split()
+NUMBERINGS = {
+    "level 3": "{trade} level {level}".format,
+    "L03": "L{level:02} {trade}".format,
+    "3. OG": "{trade} ({level}. OG)".format,
+    "III": lambda trade, level: f"{trade} étage {ROMAN[level]}",
+    "C": lambda trade, level: f"Блок {'_ABCDEFGHIJ'[level]}: {trade}",
+    "3rd": lambda trade, level: f"{level}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(level, 'th') } floor {trade}",
+}
+
+
+def assert_exact(result, target):
+    assert result.status == "converged" and reachable(links_of(result.model)) == reachable(links_of(target))
+
+
+@pytest.mark.parametrize("numbering", NUMBERINGS)
+def test_repeats_are_asked_once_and_kept_as_one_rule(numbering):
+    target = tower(10, NUMBERINGS[numbering])
+    result, person = interviewed(target)
+    assert_exact(result, target)
+    assert person.minutes < person.typing_minutes / 3 and len(result.model.describe()) <= 10
+
+
+def test_repeats_are_found_from_the_outline(folder):
+    rows = [f"{floor},,1\n" + "".join(f"{trade},1,2\n" for trade in TRADES) for floor in ("Ground", "First", "Top")]
+    (folder / "plan.csv").write_text(f"Name,Duration,Outline Level\n{''.join(rows)}")
+    screen = Interview(conquire.load("plan.csv"), person=True).ask().to_json()
+    assert screen["rows"][0] == "Walls, each phase" and len(screen["lines"][0]["pairs"]) == 3
+
+
+@pytest.mark.parametrize("level", [1, 4, 9])
+@pytest.mark.parametrize("kind", ["extra", "less"])
+def test_an_exception_is_found_in_a_few_screens(kind, level):
+    first, second = {"extra": ("Pipes", "Wiring"), "less": ("Pipes", "Drywall")}[kind]
+    target = tower(10, **{kind: [(f"{first} level {level}", f"{second} level {level}")]})
+    result, _ = interviewed(target)
+    assert_exact(result, target)
+    assert result.questions <= interviewed(tower(10))[0].questions + 15
+
+
+@pytest.mark.parametrize("route", ["journal", "model"])
+def test_an_eleventh_level_asks_next_to_nothing(folder, route):
+    first, _ = interviewed(tower(10), journal="interview")
+    target = tower(11)
+    person = SimulatedPerson(target)
+    if route == "journal":
+        interview = Interview(target.without_constraints(), journal="interview", questions="open")
+    else:
+        interview = Interview(model_of(document_of(first.model) | {"entities": target.entities}), questions="open")
+    assert_exact(interview.run(person), target)
+    assert person.minutes < 1.2
+
+
+def test_a_draft_is_put_to_the_test():
+    target = project(30, 4)
+    links = sorted(fewest(links_of(target)))
+    order, names = reachable(links), target.entities
+    wrong = next((x, y) for x, y in zip(names, names[1:]) if (x, y) not in order)
+    result, _ = interviewed(target, draft=linked(names, [*links[2:], wrong]))
+    assert_exact(result, target)
+    assert (len(result.draft.confirmed), len(result.draft.new)) == (len(links) - 2, 2)
+    assert result.draft.dropped == [target.sentence((*wrong, "p m"))]
+
+
+def test_another_projects_draft_saves_time():
+    own = project(30, 5)
+    names, links = random.Random(0).sample(own.entities, 30), fewest(links_of(own))
+    target = linked(names, links)
+    draft = linked(
+        [f"{name.upper()} (2026)" for name in names], [[f"{n.upper()} (2026)" for n in link] for link in links]
+    )
+    result, helped = interviewed(target, draft=draft)
+    assert_exact(result, target)
+    assert helped.minutes < 0.8 * interviewed(target)[1].minutes
+
+
+def test_a_draft_settles_nothing():
+    draft = project(12, 0)
+    result, _ = interviewed(linked(draft.entities, []), draft=draft)
+    assert result.status == "converged" and not result.model.constraints
+
+
+@pytest.mark.parametrize("spelling", ["2027-03-{:02}", "{}/3/27", "Mon 3/{}/2027", "{} March 2027", "{}"])
+def test_dates_suggest_links(folder, spelling):
+    days = {"roof": (9, 11), "dig": (1, 2), "walls": (5, 8), "pour": (3, 4), "tiles": (12, 12)}
+    rows = [f"{name},1,{spelling.format(start)},{spelling.format(end)}" for name, (start, end) in days.items()]
+    (folder / "plan.csv").write_text("\n".join(["Name,Duration,Start,Finish", *rows, "fence,1,soon,"]))
+    lines = Interview(conquire.load("plan.csv"), person=True).ask().to_json()["lines"]
+    ticked = {tuple(line["pairs"][0]) for line in lines if line["suggested"]}
+    assert ticked >= {("dig", "pour"), ("roof", "tiles")} and ("roof", "dig") not in ticked
+
+
+def test_numbered_names_are_not_taken_for_an_alphabetical_list():
+    names = [f"{k:03} {name}" for k, name in enumerate(project(20, 0).entities)]
+    assert all(line["suggested"] for line in Interview(linked(names, []), person=True).ask().to_json()["lines"])

@@ -9,6 +9,7 @@ import conquire
 from conquire import Link, Plan, Project, QualitativeModel, Task
 from conquire.cli.terminal import choosing
 from conquire.cli.terminal.dialogue import Dialogue
+from conquire.cli.terminal.sheet import Sheet
 from conquire.qualitative.choices import Choice, Tie
 from conquire.qualitative.pairs import Pairs
 from conquire.qualitative.screens import Choose, Line, Side
@@ -35,7 +36,7 @@ RECALL = Choose.recalling(PLAN, 4, [tie(0, 4, True)], 1)
 def fill(monkeypatch):
     def run(screen, *lines):
         monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join([*lines, "", ""])))
-        reply = choosing.fill(Dialogue(use_stderr=False), screen, None)
+        reply = choosing.fill(Dialogue(use_stderr=False), Sheet.as_suggested(screen), None).reply()
         added = [(own["x"], own["y"], own["relations"], own.get("lag", 0)) for own in reply.added]
         return [own.entry_of(value) for own, value in zip(screen.ties, reply.answer)], added
 
@@ -54,6 +55,8 @@ def fill(monkeypatch):
         (["b=-50%"], [FS, {"relations": FS, "lag": -2}, "none"]),
         (["c=", "not at the same time"], [FS, FS, ["p", "pi", "m", "mi"]]),
         (["c=p o"], [FS, FS, ["p", "o"]]),
+        (["30: 20SS+3d"], [FS, {"relations": SS, "lag": 3}, "none"]),
+        (["40: 30 apart"], [FS, FS, ["p", "pi", "m", "mi"]]),
         (["40: 30+1d"], [FS, FS, {"relations": FS, "lag": 1}]),
     ],
     ids=str,
@@ -113,9 +116,10 @@ def test_regions_are_offered_with_drawings(fill, capsys):
 
 def test_a_whole_interview(cli, folder):
     (folder / "plan.csv").write_text("Name,Duration\ncode,10d\ntest,6d\nship,0d\n")
-    first = cli("learn", "plan.csv", typed="b\n\nu\na=SS\n5\n\ns\nq\n")
+    first = cli("learn", "plan.csv", typed="b\n\nu\nb a=SS\n5\n\ns\nq\n")
     assert first.code == 4 and "“test” starts at least how many days after “code” starts?" in first.out
     assert "The plan takes 11 days." in first.out and "5 to 11" in first.out and "missing" in first.out
+    assert "name plan.csv.interview in its place" in cli("solve", "plan.csv").err
     second = cli("learn", "plan.csv", typed="\n" * 12)
     assert second.code == 0 and "You have stated 2 rules" in second.out
     assert cli("learn", "plan.csv", typed="ship: code+3\n" + "\n" * 5).code == 0

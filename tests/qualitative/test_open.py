@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -103,7 +104,7 @@ def test_a_loop_is_put_to_the_person_and_collapses_only_if_they_insist():
         return interview.result(), headings
 
     result, headings = run(insists=False)
-    assert "contradict" in headings[0] and result.status == "converged" and len(result.model.constraints) == 2
+    assert "loop" in headings[0] and result.status == "converged" and len(result.model.constraints) == 2
     result, _ = run(insists=True)
     assert result.status == "collapsed" and len(result.clash) == 3
 
@@ -151,7 +152,7 @@ def test_stopping_early_is_honest_and_loses_nothing(folder, budget):
 
 def test_deleting_a_link_from_a_model_reopens_what_it_implied(folder):
     names = [f"{letter}x" for letter in "abcdefgh"]
-    document = document_of(learn(linked(names, zip(names, names[1:]))).model)
+    document = document_of(learn(linked(names, pairwise(names))).model)
     assert document["free"] == [] and "unasked" not in document
     del document["constraints"][3]
     model, asked = model_of(json.loads(json.dumps(document))), set()
@@ -237,3 +238,43 @@ def test_a_bad_reply_is_refused_whole(reply, message):
 def test_the_rules_of_a_large_plan_are_the_fewest_links(seed):
     target = project(160, seed)
     assert {constraint[:2] for _, constraint in target.review()} == fewest(links_of(target))
+
+
+def answer_all(interview, entry, respondent=""):
+    while screen := interview.ask(respondent):
+        interview.tell(screen, [entry(tie) for tie in screen.ties], respondent)
+
+
+def test_a_respondent_cannot_drop_anothers_rule_unnoticed():
+    interview = Interview(linked(["dig", "pour"], []), person=True)
+    interview.tell(interview.ask(), [["p", "m"]])
+    answer_all(interview, lambda tie: "none", "ann")
+    ((owners, anns),) = interview.disputes()
+    assert "disagree" in interview.result().reason and (owners.respondent, anns.respondent) == ("", "ann")
+    interview.correct(anns.number, ["p", "m"])
+    answer_all(interview, lambda tie: ["p", "m"])
+    assert interview.result().status == "converged" and links_of(interview.model()) == {("dig", "pour")}
+
+
+def test_taking_back_one_of_two_links_leaves_the_other():
+    interview = Interview(Project(Plan([Task("wire", 5), Task("plaster", 5)])), person=True)
+    overlap = {"x": "wire", "y": "plaster", "relations": "p m o s si di fi eq".split(), "lag": 3}
+    interview.tell(interview.ask(), Chosen([["p", "m"]], [overlap]))
+    answer_all(interview, lambda tie: tie.suggested if tie.suggested and tie.suggested.lag else "none")
+    assert interview.result().model.as_links() == ([Link("wire", "plaster", "SS", 3)], [])
+
+
+def test_no_rule_is_suggested_for_regions_without_a_reason():
+    screen = Interview(conquire.QualitativeModel("rcc8", ["site", "crane", "path", "yard"]), person=True).ask()
+    assert not any(tie.suggested for tie in screen.ties)
+
+
+def test_a_tick_survives_screens_that_are_sent_untouched():
+    names = project(12, 0).entities
+    interview, ticked = Interview(linked(names, []), person=True), None
+    while screen := interview.ask():
+        entries = [tie.suggested if pair == ticked else "none" for tie, pair in zip(screen.ties, pairs_on(screen))]
+        if screen.columns and not ticked:
+            entries[-1], ticked = ["p", "m"], pairs_on(screen)[-1]
+        interview.tell(screen, [entry or "none" for entry in entries])
+    assert links_of(interview.result().model) == {ticked}

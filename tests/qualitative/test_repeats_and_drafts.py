@@ -1,6 +1,7 @@
 """What spares a person time at level `open`: repetition, drafts and dates. None of it may change the model."""
 
 import random
+from itertools import pairwise
 
 import pytest
 from plans_for_people import TRADES, fewest, interviewed, linked, links_of, project, reachable, tower
@@ -19,6 +20,13 @@ NUMBERINGS = {
     "C": lambda trade, level: f"Блок {'_ABCDEFGHIJ'[level]}: {trade}",
     "3rd": lambda trade, level: f"{level}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(level, 'th') } floor {trade}",
 }
+
+
+def extended(model, target, route):
+    """An interview about more tasks, which carries on from the journal or from the model."""
+    if route == "journal":
+        return Interview(target.without_constraints(), journal="interview", questions="open")
+    return Interview(model_of(document_of(model) | {"entities": target.entities}), questions="open")
 
 
 def assert_exact(result, target):
@@ -55,19 +63,30 @@ def test_an_eleventh_level_asks_next_to_nothing(folder, route):
     first, _ = interviewed(tower(10), journal="interview")
     target = tower(11)
     person = SimulatedPerson(target)
-    if route == "journal":
-        interview = Interview(target.without_constraints(), journal="interview", questions="open")
-    else:
-        interview = Interview(model_of(document_of(first.model) | {"entities": target.entities}), questions="open")
-    assert_exact(interview.run(person), target)
+    assert_exact(extended(first.model, target, route).run(person), target)
     assert person.minutes < 1.2
+
+
+@pytest.mark.parametrize("route", ["journal", "model"])
+def test_a_new_level_does_not_reopen_an_exception(folder, route):
+    def with_exception(levels):
+        return tower(levels, less=[("Pipes level 3", "Drywall level 3")], extra=[("Drywall level 3", "Pipes level 3")])
+
+    first, _ = interviewed(with_exception(4), journal="interview")
+    target = with_exception(5)
+    interview = extended(first.model, target, route)
+    while screen := interview.ask():
+        lines = screen.to_json()["lines"]
+        assert not any(["Pipes level 3", "Drywall level 3"] in line["pairs"] for line in lines)
+        interview.tell(screen, target.oracle()(screen))
+    assert_exact(interview.result(), target)
 
 
 def test_a_draft_is_put_to_the_test():
     target = project(30, 4)
     links = sorted(fewest(links_of(target)))
     order, names = reachable(links), target.entities
-    wrong = next((x, y) for x, y in zip(names, names[1:]) if (x, y) not in order)
+    wrong = next((x, y) for x, y in pairwise(names) if (x, y) not in order)
     result, _ = interviewed(target, draft=linked(names, [*links[2:], wrong]))
     assert_exact(result, target)
     assert (len(result.draft.confirmed), len(result.draft.new)) == (len(links) - 2, 2)

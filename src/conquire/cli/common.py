@@ -23,6 +23,7 @@ SHOWN_LINES = 200
 ModelFile = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A model, or an interview, or any other file that conquire reads.")
 ]
+SUFFIX = ".interview"
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 CalculusName = Annotated[
     str | None, typer.Option("--calculus", metavar="NAME_OR_FILE", help="The calculus, where a file leaves it open.")
@@ -62,6 +63,8 @@ def note_not_modelled(path: Path, contents: "Model | ExampleSet") -> None:
 def caveats(path: Path, model: "Model") -> dict[str, list[str]]:
     """Say why the model may not be what its owner has in mind, and give the same for a JSON result."""
     found = model.caveats()
+    if (beside := path.with_name(path.name + SUFFIX)).is_file():
+        found = [*found, f"your answers are not in this file; to use them, name {beside} in its place"]
     for caveat in found:
         note(f"{path}: {caveat}.")
     return {"caveats": found} if found else {}

@@ -36,7 +36,7 @@ def demo(
         conquire.save(result.model, output)
     exact = is_exact(result, target)
     lines = [
-        *report(result, output),
+        *report(result, output, with_figures=not cost),
         *cost,
         f"It has exactly the solutions of the hidden model: {'yes' if exact else 'NO'}.",
     ]

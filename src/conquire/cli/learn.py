@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from conquire import Interview, Model
     from conquire.core.questions import Oracle
 
-SUFFIX = ".interview"
-
 
 def learn(
     problem_file: Annotated[
@@ -106,8 +104,8 @@ def learn(
         from conquire.cli.terminal import Terminal
 
         terminal = Terminal(use_stderr=as_json)
-        interview_file = interview_file or named.with_name(f"{named.name}{SUFFIX}")
-        output = output or named.with_name(f"{Path(named.name.removesuffix(SUFFIX)).stem}.model.json")
+        interview_file = interview_file or named.with_name(f"{named.name}{common.SUFFIX}")
+        output = output or named.with_name(f"{Path(named.name.removesuffix(common.SUFFIX)).stem}.model.json")
     if output:
         format_of(problem, output)
         common.check_output(output, problem_file, target, interview_file, examples, draft)
@@ -155,7 +153,8 @@ def learn(
     places = {"output": written, "interview": interview_file}
     document = result.to_json() | {name: str(path) for name, path in places.items() if path}
     document |= {"edit": interview.last_edit.to_json()} if interview.last_edit else {}
-    common.finish(as_json, document, outcome.report(result, written, interview_file), outcome.EXIT_CODES[result.status])
+    lines = outcome.report(result, written, interview_file, with_figures=not person)
+    common.finish(as_json, document, lines, outcome.EXIT_CODES[result.status])
 
 
 def _renames(given: Sequence[str] | None, names: Sequence[str]) -> dict[str, str]:

@@ -48,7 +48,9 @@ def _is_expendable(path: Path) -> bool:
     return False
 
 
-def report(result: "Result[Model]", output: Path | None = None, interview_file: Path | None = None) -> Iterator[str]:
+def report(
+    result: "Result[Model]", output: Path | None = None, interview_file: Path | None = None, with_figures: bool = True
+) -> Iterator[str]:
     """A result in words."""
     asked = counted(result.questions, "question")
     if result.lines != result.questions:
@@ -75,7 +77,8 @@ def report(result: "Result[Model]", output: Path | None = None, interview_file: 
     figures = {**result.figures, "longest wait": f"{result.longest_wait:.3f} s"}
     with suppress(KeyError):
         figures["effort"] = f"{result.figures['effort']:.1%}"
-    yield ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in figures.items())
+    if with_figures:
+        yield ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in figures.items())
     if output:
         yield f"The model is in {output}."
     if interview_file and result.status == "incomplete":

@@ -60,7 +60,8 @@ class Progress(NamedTuple):
 
     def __str__(self) -> str:
         if self.minutes_left is not None and self.rules_missing is not None:
-            return f"about {counted(max(1, round(self.minutes_left)), 'minute')} left; {missing_in_words(self.rules_missing)}"
+            minutes = counted(max(1, round(self.minutes_left)), "minute")
+            return f"about {minutes} left; {missing_in_words(self.rules_missing)}"
         estimate = f", about {self.questions_left:,} more to ask" if self.questions_left else ""
         return f"{self.settled:,} of {self.total:,} {self.unit} settled{estimate}"
 
@@ -138,6 +139,9 @@ class Knowledge(Protocol):
 
     def outlook(self) -> Outlook | None:
         """Where the rules so far order tasks in time, a schedule that can be had without waiting."""
+
+    def disagreements(self, answers: Sequence[Answer]) -> list[list[Answer]]:
+        """Where one respondent has undone another's rule by answering a different question: the two answers."""
 
     def draft_review(self) -> DraftReview | None:
         """What has become of a draft's rules, where answers are about whole rules."""

@@ -39,6 +39,9 @@ def pieces(text: str, problem: QualitativeProblem) -> list[str]:
 def links(piece: str, problem: QualitativeProblem, subject: int) -> list[Typed]:
     """One entry for the subject, which may be several IDs with spaces between."""
     parts = [(piece, "")] if is_a_name(piece, problem) else [_name_and_rule(piece)]
+    name, code = re.split(r"(?<=[\d\s])(?=[^\W\d]+$)|$", piece, maxsplit=1)
+    if not is_a_name(piece, problem) and is_a_name(name, problem) and code.lower() in problem.calculus.rule_names:
+        parts = [(name, code)]
     each = [_name_and_rule(word) for word in piece.split()]
     if not is_a_name(piece, problem) and {folded(name) for name, _ in each} <= set(map(folded, problem.ids())):
         parts = each or parts

@@ -64,6 +64,8 @@ class Findings:
 
     def doubt(self, otherwise: str | None) -> str | None:
         """Why there is no verdict while answers need another look; `otherwise` is any other obstacle."""
+        if otherwise is None and (votes := self.knowledge.disagreements(self.history.answers)):
+            return f"respondents disagree, so correct the answer: {votes[0][0].question.text}"
         if otherwise is None and self.history.finished and self.knowledge.collapsed:
             return None  # A clash was confirmed then, though perhaps not the one that was found now.
         if otherwise is None and self.options.error_rate and not self.knowledge.collapsed:

@@ -217,6 +217,10 @@ class Interview(Generic[Problem]):
         """The answers that are being asked again because they cannot all hold."""
         return self._findings.checks.clash or []
 
+    def disputes(self) -> list[list[Answer]]:
+        """The answers on each matter on which respondents differ. A correction settles it."""
+        return [*self.ledger.disputes(), *self._findings.knowledge.disagreements(self.answers)]
+
     def is_repeat(self, question: Question) -> bool:
         """Whether someone has answered it before."""
         return question.lines[0] in self.ledger.votes

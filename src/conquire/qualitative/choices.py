@@ -39,6 +39,8 @@ class Tie(Question):
     problem: QualitativeProblem
     is_added = False
     """Whether the person brought it up. Its rule is then also what is `suggested`."""
+    offered: Choice | None = None
+    """The rule that a tick would stand for on a blank line, if not the usual one."""
 
     def __init__(self, problem: QualitativeProblem, pairs: Pairs, turn: int, suggested: Choice | None = None) -> None:
         self.problem, self.pairs, self.turn, self.suggested = problem, pairs, turn, suggested

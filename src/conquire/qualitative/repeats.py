@@ -142,7 +142,7 @@ class Repeats:
         if not step:  # An edit has changed the kinds.
             return (self._spelt_out(pairs.xs), "in turn"), ys
         which = {Step.SAME: f"same {kind.unit}", Step.PREVIOUS: f"previous {kind.unit}"}
-        return (kind.stem, which.get(step, f"2+ {kind.unit}s back")), ys
+        return (kind.stem, which.get(step, f"{kind.unit}s before the previous")), ys
 
     def _some(self, members: Sequence[int], word: str, are_all: bool) -> tuple[str, str]:
         kind = self.kinds[self.kind_of[members[0]]]

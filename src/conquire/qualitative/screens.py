@@ -39,7 +39,7 @@ class Line(NamedTuple):
     @property
     def text(self) -> str:
         """A suggestion is spelt out, unless it is the one that the heading asks about."""
-        problem, suggested = self.tie.problem, self.tie.suggested
+        problem, suggested = self.tie.problem, self.tie.suggested or self.tie.offered
         if suggested is None or suggested == (problem.calculus.order, 0):
             return self.name
         return f"{self.name} ({suggested.text(problem)})".strip()
@@ -73,8 +73,10 @@ class Choose(Form):
         """Whether the rules so far put one entity before another, if that is known."""
 
     @classmethod
-    def listing(cls, problem: QualitativeProblem, ties: Sequence[Tie], turn: int, heading: str = "") -> "Choose":
-        """As many of the ties as fit, each under a row for its y."""
+    def listing(
+        cls, problem: QualitativeProblem, ties: Sequence[Tie], turn: int, heading: str = "", in_full: bool = False
+    ) -> "Choose":
+        """As many of the ties as fit, each under a row for its y. Only `in_full` is the row above named again."""
         rows, placed = list[Side](), list[Line]()
         for tie in ties[:CHECKLIST_LIMIT]:
             x, y = problem.repeats.sides(tie.pairs)
@@ -83,7 +85,7 @@ class Choose(Form):
                     break
                 rows.append(Side(y, tie.pairs.ys))
             rows[-1] = max(rows[-1], Side(y, tie.pairs.ys), key=lambda side: len(side.members))
-            is_above = len(rows) > 1 and _is_about(problem, tie.pairs, rows[-2])
+            is_above = not in_full and len(rows) > 1 and _is_about(problem, tie.pairs, rows[-2])
             placed.append(Line(tie, len(rows) - 1, None, "" if is_above else x))
         return cls(problem, turn, placed, heading or _headings(problem)[0], rows)
 
@@ -168,6 +170,8 @@ class Choose(Form):
         lines = [
             {
                 "name": line.name,
+                "offered": line.tie.offered
+                and {"relations": self.problem.calculus.names(line.tie.offered.label), "lag": line.tie.offered.lag},
                 "about": self.problem.repeats.in_a_sentence(line.tie.pairs),
                 "pointless": {way: self.made_pointless(k, way) for way in (1, -1)},
             }

@@ -75,7 +75,7 @@ def team(interview: Interview[Model], invited: dict[str, str]) -> Json:
     counts = Counter(answer.respondent for answer in interview.answers)
     return {
         "respondents": [{"name": name, "token": token, "answers": counts[name]} for name, token in invited.items()],
-        "disputes": [answers(votes) for votes in interview.ledger.disputes()],
+        "disputes": [answers(votes) for votes in interview.disputes()],
         "clash": answers(interview.clash),
     }
 

@@ -10,6 +10,7 @@ from conquire.cli.outcome import EXIT_CODES
 from conquire.cli.terminal import choosing
 from conquire.cli.terminal.dialogue import UNDO, Dialogue
 from conquire.cli.terminal.review import review
+from conquire.cli.terminal.sheet import Sheet
 from conquire.cli.terminal.yes_no import CHECKLIST_KEYS, KEYS, WORDS, parse_reply
 from conquire.core.memory import short_pauses
 from conquire.core.model import Model
@@ -25,6 +26,8 @@ class Terminal:
 
     def __init__(self, use_stderr: bool) -> None:
         self._dialogue = Dialogue(use_stderr)
+        self._sent: dict[Question, Sheet] = {}
+        """So that an undo brings a screen back as it was filled in."""
 
     def is_renamed(self, old: str, new: str) -> bool:
         """Ask whether a name that has gone lives on as one that is new."""
@@ -58,7 +61,9 @@ class Terminal:
         dialogue.heading(str(interview.progress()))
         reply: Reply
         if isinstance(question, Choose):
-            wants_undo = (reply := choosing.fill(dialogue, question, outlook)) is None
+            sheet = choosing.fill(dialogue, self._sent.get(question) or Sheet.as_suggested(question), outlook)
+            wants_undo, reply = sheet is None, sheet.reply() if sheet else None
+            self._sent.update({question: sheet} if sheet else {})
         else:
             wants_undo, reply = self._yes_or_no(interview, question)
         if wants_undo:

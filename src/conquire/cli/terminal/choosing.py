@@ -9,7 +9,7 @@ from conquire.cli.terminal.dialogue import UNDO, Dialogue
 from conquire.cli.terminal.sheet import Sheet
 from conquire.core.acquisition import Outlook
 from conquire.core.names import quoted
-from conquire.core.questions import Chosen, Value
+from conquire.core.questions import Value
 from conquire.errors import InputError
 from conquire.formats import typed
 from conquire.qualitative import menus
@@ -17,7 +17,6 @@ from conquire.qualitative.choices import MIXED, NONE, Choice, Tie
 from conquire.qualitative.pairs import Pairs
 from conquire.qualitative.problem import QualitativeProblem
 from conquire.qualitative.rules import Rule
-from conquire.qualitative.screens import Choose
 
 WORDS: dict[str, Value] = {"?": None, "none": NONE, "no": NONE, "n": NONE, "varies": MIXED}
 HELP = """\
@@ -29,22 +28,22 @@ Type what should change. The screen is then shown again, and Enter sends it.
   a=varies     a line about repeats is right for only some of them
   12, roof     where one name is asked about: add these, by ID or name
   7: {link:<9} anywhere: add a rule for 7. Type it again to take it out
+  7: {other:<9} the same with one of the rules below
   /words       look up IDs
-  s schedule · u undo the last screen · q save and quit
+  s schedule · u undo · q quit; what you have sent is saved
 The rules:"""
-IN_TIME = {"cell": "column b comes before row 3; 3b is the reverse", "rule": "3", "link": "12"}
-IN_SPACE = {"cell": "a rule ties row 3 to column b", "rule": "3", "link": "12=3"}
+IN_TIME = {"cell": "column b comes before row 3; 3b is the reverse", "rule": "3", "link": "12", "other": "12=3"}
+IN_SPACE = {"cell": "a rule ties row 3 to column b", "rule": "3", "link": "12", "other": "12=3"}
 
 
-def fill(dialogue: Dialogue, screen: Choose, outlook: Outlook | None) -> Chosen | None:
-    """The reply, or None if the person would rather undo their last one."""
-    sheet = Sheet.as_suggested(screen)
+def fill(dialogue: Dialogue, sheet: Sheet, outlook: Outlook | None) -> Sheet | None:
+    """The sheet as it is sent, or None if the person would rather undo their last one."""
     dialogue.print(drawing.sheet(sheet))
-    while (text := dialogue.typed(_hint(screen))) not in UNDO:
+    while (text := dialogue.typed(_hint(sheet))) not in UNDO:
         if not text:
-            return sheet.reply()
+            return sheet
         try:
-            if not _looked_up(dialogue, text, screen.problem, outlook):
+            if not _looked_up(dialogue, text, sheet.screen.problem, outlook):
                 sheet = _changed(dialogue, sheet.copy(), text)
                 dialogue.print(drawing.sheet(sheet))
         except InputError as error:
@@ -73,6 +72,8 @@ def value_for(dialogue: Dialogue, tie: Tie, text: str, is_reversed: bool = False
         dialogue.print(f"{scope}{y} {verb} at least how many {count}?", style="bold")
 
         def with_lag(lag: str) -> Value:
+            if lag and not re.match(r"[+-]? ?\.?\d", lag):
+                raise InputError("type a number, or Enter for 0")
             return value_for(dialogue, tie, f"{option.code}{'+' * (lag[:1] != '-')}{lag.lstrip('+') or 0}", is_reversed)
 
         return dialogue.understood("A number · Enter for 0", with_lag)
@@ -122,7 +123,7 @@ def _entered(dialogue: Dialogue, sheet: Sheet, line: int, is_reversed: bool, ent
     turns_round = bool(sheet.screen.columns) and sheet.direction(line) == (1 if is_reversed else -1)
     if sheet.values[line] != NONE and not turns_round:
         return NONE
-    return tie.suggested or value_for(dialogue, tie, _usual(tie.problem), is_reversed)
+    return tie.suggested or tie.offered or value_for(dialogue, tie, _usual(tie.problem), is_reversed)
 
 
 def _usual(problem: QualitativeProblem) -> str:
@@ -134,7 +135,11 @@ def _looked_up(dialogue: Dialogue, text: str, problem: QualitativeProblem, outlo
     """Show what was asked for, if the text asks for anything."""
     if text in ("h", "help", "?"):
         words = IN_TIME if problem.calculus.order else IN_SPACE
-        dialogue.print(HELP.format(**words | ({"rule": "SS+2d", "link": "12SS+2d"} if problem.takes_lags else {})))
+        dialogue.print(
+            HELP.format(
+                **words | ({"rule": "SS+2d", "link": "12SS+2d", "other": "12=apart"} if problem.takes_lags else {})
+            )
+        )
         dialogue.print(drawing.menu(problem))
     elif text in ("s", "schedule"):
         dialogue.print(drawing.schedule(outlook) if outlook else "There is no schedule to show.")
@@ -146,11 +151,19 @@ def _looked_up(dialogue: Dialogue, text: str, problem: QualitativeProblem, outlo
     return True
 
 
-def _hint(screen: Choose) -> str:
+def _hint(sheet: Sheet) -> str:
+    screen = sheet.screen
     if screen.columns:
-        own = "b3: b comes before 3 · 3b: 3 comes before b" if screen.problem.calculus.order else "b3 marks a cell"
-    elif screen.recall:
+        cell = next(iter(sheet.keys()))
+        column, row = cell[0], cell[1:]
+        own = (
+            f"{cell} if {column} comes first, {row}{column} if {row} does"
+            if screen.problem.calculus.order
+            else f"{cell} marks a cell"
+        )
+        return f"{own}{' · a dot follows already' * bool(sheet.pointless())} · Enter if no more · h help"
+    if screen.recall:
         own = "Add by ID or name: 12, roof" + " · a letter ticks or clears" * bool(screen.ties)
     else:
-        own = "Letters tick or clear" + " · ↑ is the row above" * any(not line.name for line in screen.placed)
+        own = "Letters tick or clear" + " · ↖ is the task above" * any(not line.name for line in screen.placed)
     return f"{own} · Enter sends · h help"

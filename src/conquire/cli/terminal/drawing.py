@@ -47,8 +47,14 @@ def schedule(outlook: Outlook) -> Table:
 
 def with_id(problem: QualitativeProblem, entity: int) -> Text:
     """A name, after the ID that can be typed for it."""
-    id, width = (ids := problem.ids())[entity], max(map(len, ids))
-    return Text.assemble((f"{id:>{width}} " * (id not in problem.index), "dim"), problem.entities[entity])
+    id, width = shown_id(problem, entity), max(map(len, problem.ids()))
+    return Text.assemble((f"{id:>{width}} " * bool(id), "dim"), problem.entities[entity])
+
+
+def shown_id(problem: QualitativeProblem, entity: int) -> str:
+    """Empty where it could be taken for a name."""
+    id = problem.ids()[entity]
+    return "" if id in problem.index else id
 
 
 def _list(own: Sheet) -> Iterator[Table]:
@@ -56,9 +62,11 @@ def _list(own: Sheet) -> Iterator[Table]:
     table = _table(2 + bool(screen.rows))
     for k, (line, value) in enumerate(zip(screen.placed, own.values)):
         mark, note = MARKS.get(value, ("x", ""))
-        if isinstance(value, Choice) and value != (screen.problem.calculus.order, 0):
-            note = value.text(screen.problem)
-        name = Text.assemble(line.name or "↑", (f" ({note})" * bool(note), "green"))
+        rule = line.tie.offered if value == NONE else value
+        if isinstance(rule, Choice) and rule != (screen.problem.calculus.order, 0):
+            note = rule.text(screen.problem)
+        above = "" if line.name or (entity := subjects[line.row - 1]) is None else shown_id(screen.problem, entity)
+        name = Text.assemble(line.name or f"↖ {above}".strip(), (f" ({note})" * bool(note), "green"))
         cells = [Text.assemble((f"{LINE_KEYS[k]:>2}", "cyan"), f" [{mark}]"), name]
         if screen.rows:
             subject = subjects[line.row]

@@ -51,11 +51,14 @@ class Sheet:
         return forward | {f"{row}{column}": (k, True) for k, (column, row) in enumerate(cells)}
 
     def add(self, rule: Rule) -> None:
-        """It goes on its pair's line if that is blank, or replaces one of its kind. A second time takes it out."""
+        """It takes the place of a plain tick or one of its kind on its pair's line. A second time takes it out."""
+        plain = Choice(self.screen.problem.calculus.order)
         for k, tie in enumerate(self.screen.ties):
             for own in (rule, rule.reversed(self.screen.problem.calculus)):
                 value = self.values[k]
-                if tie.pairs == Pairs.single(*own[:2]) and (not isinstance(value, Choice) or value.label == own.label):
+                if tie.pairs == Pairs.single(*own[:2]) and (
+                    not isinstance(value, Choice) or value.label == own.label or value == plain
+                ):
                     self.values[k] = Choice(*own[2:])
                     return
         others = [own for own in self.added if own[:3] != rule[:3]]

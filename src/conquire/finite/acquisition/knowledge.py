@@ -339,6 +339,9 @@ class FiniteKnowledge:
     def outlook(self) -> None:
         return None
 
+    def disagreements(self, answers: Sequence[Answer]) -> list[list[Answer]]:
+        return []
+
     def draft_review(self) -> None:
         return None
 

@@ -255,6 +255,9 @@ class QualitativeKnowledge:
     def outlook(self) -> None:
         return None
 
+    def disagreements(self, answers: Sequence[Answer]) -> list[list[Answer]]:
+        return []
+
     def draft_review(self) -> None:
         return None
 

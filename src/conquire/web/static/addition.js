@@ -6,8 +6,8 @@ import { searchBox } from "./search.js";
 // A rule for any two names, such as a lag between tasks that other links already put in order.
 export function additionCard(interview) {
   const [book, stage] = [ruleBook(interview), h("div")];
-  const ask = (label, subject, onFound) => fill(stage, subject && hint(`For “${subject}”:`), searchBox(interview, { label, subject, onFound }));
-  const start = () => ask("The name that it is for", null, ({ x: y }) => ask("The other name", y, (found) => edit(y, found)).querySelector("input").focus());
+  const ask = (label, subject, onFound) => fill(stage, subject && hint(`“${subject}”`), searchBox(interview, { label, subject, onFound }));
+  const start = () => ask(book.hasOrder ? "Which has to wait?" : "Which is the rule for?", null, ({ x: y }) => ask(book.hasOrder ? "For what?" : "And the other?", y, (found) => edit(y, found)).querySelector("input").focus());
 
   function edit(y, { x, relations, lag }) {
     let value = relations ? { relations, lag } : book.usual();

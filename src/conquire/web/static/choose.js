@@ -1,6 +1,7 @@
 // A screen of level `open`: a list of likely rules, or a grid of names against names.
 
 import { button, fill, h, hint, sentence } from "./dom.js";
+import { keptScreen } from "./kept.js";
 import { isRule, ruleBook } from "./rule.js";
 import { searchBox } from "./search.js";
 
@@ -14,12 +15,15 @@ export function chooseScreen(interview, question, picture, send) {
     value: line.suggested ? { relations: line.suggested, lag: line.lag ?? 0 } : "none",
   }));
   const asked = [...lines];
+  const kept = keptScreen(interview.id, question);
+  kept.read()?.forEach((own, k) => (k < asked.length ? (lines[k].value = own.value) : lines.push(own)));
   let pointless = new Set();
 
   function set(line, value) {
     line.value = value;
     pointless = new Set(asked.flatMap((own) => own.pointless[book.direction(own.value)] ?? []).map((k) => asked[k]));
     lines.forEach((own) => own.draw?.());
+    kept.write(lines.map(({ value, isAdded, pairs, about, name, offered }) => (isAdded ? { value, isAdded, pairs, about, name, offered } : { value })));
   }
 
   // A line that has faded was perhaps not read, so it says nothing.
@@ -45,20 +49,24 @@ export function chooseScreen(interview, question, picture, send) {
 
   // Lists
 
+  const idOf = (row) => interview.ids[picture.subjects[row]] ?? "";
+  const addedFor = (subject) => lines.filter((line) => line.isAdded && line.pairs[0][1] === subject);
+
   function listLine(line) {
     const { name } = line;
-    const ticked = () => (line.suggested ? { relations: line.suggested, lag: line.lag ?? 0 } : book.usual());
+    const ticked = () => (line.suggested ? { relations: line.suggested, lag: line.lag ?? 0 } : line.offered ?? book.usual());
     const toggle = () => {
       set(line, box.checked ? ticked() : "none");
-      if (line.slot.firstChild || (box.checked && !book.hasOrder && !line.suggested)) edit(line, box.checked);
+      if (line.slot.firstChild || (box.checked && !book.hasOrder && !line.suggested && !line.offered)) edit(line, box.checked);
     };
     const box = h("input", { type: "checkbox", "aria-label": line.about.toReversed().join(" ").replace("” “", "” with “"), onchange: toggle });
     const more = button("", () => edit(line), { class: "quiet more" });
     line.slot = h("div", { class: "slot" });
-    const node = h("div", { class: "tie" }, h("label", {}, box, name ? h("bdi", {}, name) : h("span", { class: "above" }, "↑")), more, line.slot);
+    const node = h("div", { class: "tie" }, h("label", {}, box, name ? h("bdi", {}, name) : h("span", { class: "above" }, `↖ ${idOf(line.row - 1)}`)), more, line.slot);
     line.draw = () => {
       box.checked = isRule(line.value);
-      const text = line.value === "none" || book.isPlain(line.value) ? "" : book.text(line.value);
+      const shown = line.value === "none" ? line.offered ?? "none" : line.value;
+      const text = shown === "none" || book.isPlain(shown) ? "" : book.text(shown);
       fill(more, text, " ▾").setAttribute("aria-label", `Change the rule: ${text || book.text(line.value)}`);
       more.setAttribute("aria-expanded", Boolean(line.slot.firstChild));
       node.classList.toggle("faded", pointless.has(line));
@@ -72,9 +80,9 @@ export function chooseScreen(interview, question, picture, send) {
     const onFound = ({ x, relations, lag }) => {
       const value = relations ? { relations, lag } : book.usual();
       const isFor = (own) => own.pairs?.[0][0] === x && own.pairs[0][1] === subject;
-      let line = lines.find((own) => isFor(own) && (!isRule(own.value) || !relations || `${own.value.relations}` === `${relations}`));
+      let line = lines.find((own) => isFor(own) && (!isRule(own.value) || !relations || book.isPlain(own.value) || `${own.value.relations}` === `${relations}`));
       if (!line) {
-        lines.push((line = { pairs: [[x, subject]], about: ["", `“${x}”`, `“${subject}”`], name: x, value, suggested: value.relations, lag, isAdded: true }));
+        lines.push((line = { pairs: [[x, subject]], about: ["", `“${x}”`, `“${subject}”`], name: x, value, offered: value, isAdded: true }));
         place.append(listLine(line));
       }
       if (relations || !isRule(line.value)) set(line, value);
@@ -84,19 +92,19 @@ export function chooseScreen(interview, question, picture, send) {
   }
 
   function recall() {
-    const ties = h("div", {}, asked.map((line) => listLine(line)));
+    const ties = h("div", {}, lines.map(listLine));
     return [ties, adder(question.recall, ties)];
   }
 
   function list() {
     const rows = h("ul", { class: "rows" }, question.rows.map((title, row) => {
       const subject = interview.names[picture.subjects[row]];
-      const [ties, search] = [h("div", {}, asked.filter((line) => line.row === row).map((line) => listLine(line))), h("div")];
+      const [ties, search] = [h("div", {}, [...asked.filter((line) => line.row === row), ...addedFor(subject)].map(listLine)), h("div")];
       const open = () => fill(search, !search.firstChild && adder(subject, ties)).querySelector("input")?.focus();
-      return h("li", {}, h("bdi", { class: "subject" }, title), h("div", {}, ties, search),
+      return h("li", {}, h("div", { class: "subject" }, h("span", { class: "id" }, idOf(row)), h("bdi", {}, title)), h("div", {}, ties, search),
         subject && button("+", open, { class: "quiet add", "aria-label": `Add a rule for ${subject}` }));
     }));
-    return [asked.some((line) => !line.name) && hint("↑ is the row above."), rows];
+    return [asked.some((line) => !line.name) && hint("↖ is the task in the row above."), rows];
   }
 
   // Grids. The columns' names form a staircase, so that all names read across, also on a phone.
@@ -134,7 +142,7 @@ export function chooseScreen(interview, question, picture, send) {
         columns.map((_, column) => h("td", { class: "rail" }, at(row, column) && cell(at(row, column)))), h("th", { scope: "row" }, h("bdi", {}, name))))));
     const light = ({ target }) => [...table.tHead.rows].forEach((own, k) => own.classList.toggle("lit", String(k) === target.dataset.column));
     for (const name of ["pointerover", "focusin"]) table.addEventListener(name, light);
-    return [hint(book.hasOrder ? "Tap once if the name above comes first, twice if the name beside does." : "Tap a cell, then pick its rule."), table, marked];
+    return [hint(book.hasOrder ? "Tap once if the name above comes first, twice if the name beside does. Leave the others blank." : "Tap a cell, then pick its rule."), table, marked];
   }
 
   const body = question.columns.length ? grid() : question.recall ? recall() : list();

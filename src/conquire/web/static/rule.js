@@ -6,6 +6,7 @@ import { sketch } from "./picture.js";
 
 const same = (first, second) => first.length === second.length && first.every((name) => second.includes(name));
 const WORDS = [["none", "no direct rule"], ["mixed", "it varies"], [null, "don't know"]];
+const isLink = (option) => /^[A-Z]+$/.test(option?.code);
 export const isRule = (value) => Boolean(value?.relations);
 
 export function ruleBook({ menu, single_relations: singles, has_order: hasOrder, unit }) {
@@ -81,7 +82,7 @@ export function ruleBook({ menu, single_relations: singles, has_order: hasOrder,
     function draw() {
       const { option, isSwapped } = isRule(value) && !isOther ? lookUp(value) : {};
       const [x, y] = isSwapped ? names.toReversed() : names;
-      const entries = [...menu.map((own, k) => [k, own.text]), ["other", "another set of relations…"],
+      const entries = [...menu.map((own, k) => [k, isLink(own) ? `${own.text} (${own.code})` : own.text]), ["other", "another set of relations…"],
         ...WORDS.filter(([own]) => isRepeat || own !== "mixed").map(([own, word]) => [String(own), word])];
       const chosen = isOther ? "other" : option ? menu.indexOf(option) : String(value);
       const swap = () => set({ ...value, relations: converse(value.relations), swapped: !isSwapped }, ".swap");
@@ -102,7 +103,7 @@ export function ruleBook({ menu, single_relations: singles, has_order: hasOrder,
     reverse: () => ({ relations: menu[0].converse }),
     isPlain: (value) => hasOrder && isRule(value) && !value.lag && same(value.relations, menu[0].relations),
     needsMore: (value) => !hasOrder || Boolean(isRule(value) && lookUp(value).option?.overlaps && value.lag === undefined),
-    code: (value) => lookUp(value).option?.code.match(/^[A-Z]+$/)?.[0],
+    code: (value) => (isLink(lookUp(value).option) ? lookUp(value).option.code : null),
     entry: (value) => (isRule(value) ? { relations: value.relations, lag: value.lag ?? 0 } : value),
   };
 }

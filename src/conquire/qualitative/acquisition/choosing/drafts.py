@@ -10,12 +10,12 @@ from conquire.qualitative.rules import Rule
 
 def review(draft: Sequence[Rule], logic: Logic, open_pairs: Array) -> DraftReview:
     """A rule that was changed counts as dropped, and the one in its place as new."""
-    problem, chosen, drafted, left = logic.problem, set(logic.links), set(draft), logic.implied_labels()
+    problem, chosen, drafted = logic.problem, set(logic.links), set(draft)
 
     def fate(rule: Rule) -> str:
         if rule in chosen:
             return "confirmed"
-        if (relations := left.item(rule[:2])) and not relations & ~problem.label_under(rule) and rule.lag <= 0:
+        if logic.implies(rule):
             return "redundant"
         return "unasked" if open_pairs[rule[:2]] else "dropped"
 

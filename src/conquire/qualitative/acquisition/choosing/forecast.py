@@ -17,7 +17,6 @@ from conquire.qualitative.acquisition.choosing.testimony import Testimony
 from conquire.qualitative.choices import Choice
 from conquire.qualitative.logs import Log
 from conquire.qualitative.model import QualitativeModel
-from conquire.qualitative.rules import menu
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -79,8 +78,8 @@ class Forecast:
             _look_under_withdrawn_ticks(missing, logic, testimony)
         return Odds(prior, missing, shares)
 
-    def likeliest(self, x: int, y: int, logic: Logic) -> Choice:
-        """The rule that ties a pair, if any does."""
+    def likeliest(self, x: int, y: int, logic: Logic, chance: float) -> Choice | None:
+        """The rule that ties a pair, given the chance that any does. None if no rule is likelier than not."""
         if drafted := self._drafted.get((x, y)):
             return drafted
         repeats, calculus = self.problem.repeats, self.problem.calculus
@@ -89,9 +88,12 @@ class Forecast:
             for choice, _ in alike.most_common(1):
                 return Choice(*choice)
         left = calculus.universal if logic.closed is None else logic.closed.item(x, y)
-        usual = Counter([next(iter(menu(calculus)))] * (1 + 10 * bool(calculus.order)))
-        usual.update(rule.label for rule in logic.links)
-        return Choice(next((label for label, _ in usual.most_common() if label & left and left & ~label), left))
+        usual = Counter([calculus.order] * parameters.PLAIN_LINKS + [rule.label for rule in logic.links])
+        label, count = next((own for own in usual.most_common() if own[0] & left and left & ~own[0]), (0, 0))
+        if calculus.order:
+            return Choice(label or left)
+        either_way = 1 + (label != calculus.converse(label))
+        return Choice(label) if chance * count / either_way > (len(logic.links) + parameters.OTHER_RULES) / 2 else None
 
     # Signs
 
@@ -200,7 +202,7 @@ def _look_under_ticks(missing: Array, logic: Logic) -> None:
 def _look_under_withdrawn_ticks(missing: Array, logic: Logic, testimony: Testimony) -> None:
     for x, y, *_ in testimony.withdrawn_ticks[-LATEST_TICKS:]:
         under = np.ix_([x, *np.flatnonzero(logic.before[x])], [y, *np.flatnonzero(logic.before[:, y])])
-        if not logic.before[x, y] and (expected := missing[under].sum()):
+        if (logic.linked[x, y] or not logic.before[x, y]) and (expected := missing[under].sum()):
             # Pairs that have had a second look are left out, or they would be shown for ever.
             unchecked = missing[under] * (testimony.looks[under] < 2)
             missing[under] += unchecked * min(parameters.WITHDRAWN_CONSEQUENCE / expected, MOST_RAISED)
@@ -223,6 +225,7 @@ def _tie_loose_ends(missing: Array, prior: Array, logic: Logic) -> None:
             loose = (1 / (1 + odds))[~has_any].sum()
             share = (loose + parameters.LOOSE_ENDS * weight) / (len(missing) + weight)
         wanted.append(odds / (1 + odds))
+    wanted[0][-1] = wanted[1][0] = 0  # Those are the plan's own two ends.
     factors = [np.ones(len(missing), np.float32), np.ones(len(missing), np.float32)]
     for side in (0, 1) * BALANCING_STEPS:
         sums = (missing.T if side else missing) @ factors[1 - side]

@@ -29,9 +29,11 @@ def likeness(names: Sequence[str], others: Sequence[str]) -> Array:
 
 def matched(names: Sequence[str], others: Sequence[str]) -> dict[int, int]:
     """For those of the others that seem to be one of the names, which."""
-    spelt = {folded(name): k for k, name in enumerate(names)}
-    found = {k: spelt.pop(folded(other)) for k, other in enumerate(others) if folded(other) in spelt}
-    if spelt and len(found) < len(others):
+    found: dict[int, int] = {}
+    for spelling in (folded, _letters):
+        spelt = {spelling(names[k]): k for k in set(range(len(names))) - set(found.values())}
+        found |= {k: spelt.pop(own) for k, own in enumerate(map(spelling, others)) if own in spelt and k not in found}
+    if len(found) < min(len(names), len(others)):
         scores, taken = likeness(others, names), set(found.values())
         candidates = np.argwhere(scores >= SAME_TASK)
         for other, name in candidates[np.argsort(-scores[tuple(candidates.T)], kind="stable")].tolist():
@@ -78,6 +80,11 @@ def seen_in_time(problem: QualitativeModel, log: Log | None) -> tuple[Array, Arr
     # In a log, a task follows close on whichever of its predecessors was the last to end.
     just_after, sooner = next_up > together / 4, too_soon > together / 4
     return just_after, (together > 0) & ~just_after & ~sooner, sooner
+
+
+def _letters(name: str) -> str:
+    """The same for "Re-wire" and "Rewire"."""
+    return "".join(numbering.words(name))
 
 
 def _vectors(names: Sequence[str]) -> "csr_array":

@@ -14,11 +14,11 @@ from conquire.core.options import Options
 from conquire.core.questions import Answer, Json, Question, Value
 from conquire.core.result import DraftReview
 from conquire.errors import InputError
-from conquire.qualitative.acquisition.choosing import drafts, estimates, outlook
+from conquire.qualitative.acquisition.choosing import drafts, estimates, outlook, teams
 from conquire.qualitative.acquisition.choosing.forecast import Forecast, Odds
 from conquire.qualitative.acquisition.choosing.inheritance import inherited
 from conquire.qualitative.acquisition.choosing.logic import Logic
-from conquire.qualitative.acquisition.choosing.testimony import Claim, Testimony
+from conquire.qualitative.acquisition.choosing.testimony import Claim, Testimony, Withdrawn
 from conquire.qualitative.choices import Recall, Tie, latest_turn
 from conquire.qualitative.logs import as_log
 from conquire.qualitative.model import QualitativeModel
@@ -43,6 +43,7 @@ class ChoiceKnowledge:
         self._logic: tuple[int, Logic] | None = None
         self._odds: Odds | None = None
         self._latest_turn = 0
+        """That of the latest answer, unless it corrects an older one."""
         self._final = self._final_in_the_problem()
         self._inherited = self._inherited_pairs(chosen)
         for line, value in chosen.items():
@@ -81,10 +82,10 @@ class ChoiceKnowledge:
         """The rules that have yet to be read back."""
         return [claim for claim in self.logic.direct if claim.looks < READ_BACK]
 
-    def disputed(self) -> list[Pairs]:
-        """The lines on which two answers differ, unless other rules have settled them since."""
-        settled = self.logic.in_order_or_implied
-        return [pairs for pairs in self.testimony.disputed if not settled[pairs.arrays()].all()]
+    def disputed(self) -> dict[Pairs, Withdrawn]:
+        """The rules that were chosen and then taken back, unless others have settled their pairs since."""
+        settled = self.logic.in_order_or_implied | self.logic.linked
+        return {pairs: rule for pairs, rule in self.testimony.disputed.items() if not settled[pairs.arrays()].all()}
 
     # Answers
 
@@ -96,7 +97,7 @@ class ChoiceKnowledge:
         if not isinstance(question, Tie | Recall):
             return False
         self.testimony.add(question, value)
-        self._odds, self._latest_turn = None, question.turn
+        self._odds, self._latest_turn = None, question.turn * (question.turn == self.testimony.turn)
         return True
 
     def prepare(self) -> None:
@@ -128,10 +129,10 @@ class ChoiceKnowledge:
         return None
 
     def claim(self) -> str:
-        claim = "every pair was shown, or the rules put it in order; each rule was read back"
+        claim = "every pair was shown or follows from the rules, and every rule was read back"
         if (self._inherited & ~self.logic.implied).any():
             claim += "; new repeats are taken to have no other rules than the earlier ones have"
-        return f"{claim}; rules that tie three or more were not asked"
+        return f"{claim}; rules about three or more at once were not asked"
 
     def clash(self, answers: Sequence[Answer], deadline: float) -> list[Answer]:
         return _behind(self.logic.clash or (), answers)
@@ -170,7 +171,7 @@ class ChoiceKnowledge:
         confirmed = np.where(answered, model.labels, self._known.confirmed & model.labels)
         if logic.clash is None:
             implied = logic.implied & ~self._final & ~(stated & (self.testimony.looks > 0))
-            confirmed = np.where(implied, logic.implied_labels() & model.labels, confirmed)
+            confirmed = np.where(implied, logic.implied_labels & model.labels, confirmed)
         np.fill_diagonal(confirmed, 0)
         return model.with_labels(model.labels, confirmed).with_status(status)
 
@@ -188,6 +189,9 @@ class ChoiceKnowledge:
         earlier = [claim.rule for claim in self.logic.claims if claim.first_turn != self._latest_turn]
         return outlook.outlook(self.problem, [*self._own_rules, *earlier], new)
 
+    def disagreements(self, answers: Sequence[Answer]) -> list[list[Answer]]:
+        return teams.disagreements(answers, self.logic) if any(answer.respondent for answer in answers) else []
+
     def draft_review(self) -> DraftReview | None:
         if not self.forecast.draft:
             return None
@@ -200,7 +204,10 @@ class ChoiceKnowledge:
         return []
 
     def figures(self) -> dict[str, float]:
-        return {"rules": len(self.logic.links), "rules_missing": round(self._rules_missing(), 2)}
+        return {
+            "pairs_with_a_rule": int(self.logic.linked.sum()) // 2,
+            "rules_missing": round(self._rules_missing(), 2),
+        }
 
     # Parts
 

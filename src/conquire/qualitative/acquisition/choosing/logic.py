@@ -39,6 +39,7 @@ class Logic:
         """Their rules, and those of the problem that do not."""
         self.clash: list[Claim] | None = None
         """Claims that cannot all hold, if that is known. Empty if the problem's own rules cannot."""
+        self.has_loop = bool(order.loop)
         self.closed: Array | None = None
         """What closure leaves of each pair, where the rules are more than links."""
         labels = {rule.label for rule in every}
@@ -83,10 +84,16 @@ class Logic:
         """The pairs for which one look is enough, since a tick there may or may not be meant as a consequence."""
         return self.implied | self.before | self.before.T
 
+    @cached_property
     def implied_labels(self) -> Array:
         """Of the implied pairs, the relations that are left."""
         labels = self._order.labels()
         return labels if self.closed is None else np.where(labels, labels, self.closed) * self.implied
+
+    def implies(self, rule: Rule) -> bool:
+        """Whether a rule is known to follow, lag and all."""
+        left = self.implied_labels.item(rule[:2])
+        return bool(left) and not left & ~self.problem.label_under(rule) and rule.lag <= 0
 
     def check(self, deadline: float) -> None:
         """Look for a clash that takes a search, or the plan's numbers, to find. May raise TimeoutError."""

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 
 from conquire.core.acquisition import Outlook
-from conquire.core.names import counted, quoted
+from conquire.core.names import counted, listed, quoted
 from conquire.qualitative.precedence import arcs_of
 from conquire.qualitative.problem import QualitativeProblem
 from conquire.qualitative.rules import Rule
@@ -24,8 +24,10 @@ def outlook(problem: QualitativeProblem, old: Sequence[Rule], new: Sequence[Rule
             return None
         delays[rule] = forward.end - before
     news = _news(problem, delays)
-    is_rough = timing.needs_levelling or not all(arcs_of(problem.calculus, rule.label)[1] for rule in (*old, *new))
-    summary = f"The plan takes {timing.amount(forward.end)}{', by its links alone' * is_rough}."
+    summary = f"The plan takes {timing.amount(forward.end)}."
+    are_links = all(arcs_of(problem.calculus, rule.label)[1] for rule in (*old, *new))
+    if left_out := ["capacities"] * timing.needs_levelling + ["rules such as “not at the same time”"] * (not are_links):
+        summary += f" That leaves out {listed(left_out)}."
     spans = zip(problem.entities, forward.starts, timing.lengths)
     return Outlook({name: (round(start, 6), round(start + length, 6)) for name, start, length in spans}, summary, news)
 

@@ -58,8 +58,10 @@ UNDER_A_TICK = 4.0
 """The factor for a link that would make such a tick needless."""
 WITHDRAWN_CONSEQUENCE = 0.3
 """The chance that a tick which is taken back was no slip, but follows through a link that has been overlooked."""
+PLAIN_LINKS, OTHER_RULES = 10, 3
+"""Which rule to suggest is judged as if so many plain links had been chosen; or, without time, so many odd rules."""
 RULES_AN_ENTITY = 2.0
-"""In place of those, where entities do not lie in time."""
+"""In place of the links by distance, where entities do not lie in time."""
 
 # The logarithm of the factor by which a sign raises the odds that x is a direct predecessor of y.
 SIGNS = {

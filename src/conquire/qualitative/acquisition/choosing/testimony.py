@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,6 +33,14 @@ class Claim:
         return self.kept + self.stated
 
 
+class Withdrawn(NamedTuple):
+    """A rule that was chosen and then taken back."""
+
+    rule: Choice
+    was_cleared: bool
+    """If not, a blank line was merely left blank."""
+
+
 class Testimony:
     """Matrices are symmetric."""
 
@@ -42,8 +51,7 @@ class Testimony:
         self.recalled = np.zeros(size, bool)
         self.mixed: dict[Pairs, list[int]] = {}
         """The repeats that were said to differ, and at which turns."""
-        self.disputed: dict[Pairs, None] = {}
-        """The lines whose rule was first chosen and then taken back."""
+        self.disputed: dict[Pairs, Withdrawn] = {}
         self.withdrawn_ticks: list[Rule] = []
         self.turn = 0
         """The latest."""
@@ -70,6 +78,8 @@ class Testimony:
         both = np.concatenate([xs, ys]), np.concatenate([ys, xs])
         shown = self._take_shown(line)
         self.disputed.pop(line.pairs, None)
+        if not line.pairs.is_repeat:
+            self.disputed.pop(Pairs.single(*line.pairs.first[::-1]), None)
         if value == NONE or isinstance(value, Choice):
             self.looks[both] = np.minimum(self.looks[both], 100) + 1
             self.unknown[both] = False
@@ -86,7 +96,11 @@ class Testimony:
             for i, j in line.pairs.listed() if self.looks[both].all() else ():  # An earlier "none" was a slip.
                 self.looks[i, j] = self.looks[j, i] = bool(self._claims.get(frozenset((i, j))))
         elif shown:
-            self.disputed[line.pairs] = None
+            rule = next(iter(shown))
+            if line.pairs.is_repeat and line.suggested:
+                self.disputed[line.pairs] = Withdrawn(line.suggested, was_cleared=True)
+            else:
+                self.disputed[Pairs.single(rule.i, rule.j)] = Withdrawn(Choice(*rule[2:]), bool(line.suggested))
             self.withdrawn_ticks += [rule for rule, claim in shown.items() if claim.is_tick][:1]
         self.revision += bool(shown)
 

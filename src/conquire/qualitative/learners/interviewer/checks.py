@@ -17,8 +17,8 @@ FIRST_SUSPECTS = 6
 def read_back(desk: Desk) -> Offer | None:
     """Each direct rule once, and again if it is unlikely enough to be a slip that was overlooked.
 
-    A rule that was ticked in a grid comes back blank, since a stray tick is far less likely to be made again than
-    to be left standing.
+    An unlikely tick from a grid comes back blank. A stray one is then far less likely to be made again than to be
+    left standing, and one that only follows through other tasks shows that a link between those has been missed.
     """
     prior, least = desk.knowledge.odds.prior, READ_BACK + bool(desk.knowledge.options.error_rate)
     doubts: dict[Tie, float] = {}
@@ -28,21 +28,25 @@ def read_back(desk: Desk) -> Offer | None:
         odds /= len(prior) if claim.stated and not claim.is_tick else 1  # A name that is mistyped could be any.
         if claim.looks < least or odds > parameters.DOUBT:
             tie = _line(desk, claim)
-            if claim.is_tick and claim.stated == 1 and claim.rule[2:] == (desk.problem.calculus.order, 0):
-                tie.suggested = None if chance < 0.5 and not tie.pairs.is_repeat else tie.suggested
+            is_fresh_tick = claim.is_tick and claim.looks == 1 and tie.suggested == (desk.problem.calculus.order, 0)
+            if is_fresh_tick and chance < 0.5 and not tie.pairs.is_repeat:
+                tie.suggested = None
             doubts[tie] = odds / (1 + odds)
     blank = [tie for tie in doubts if not tie.suggested]
-    screen = _listed(desk, blank, "Once more: tick each direct rule.") or _listed(
-        desk, list(doubts), "Is each of these right?"
-    )
+    screen = _listed(desk, blank, "Once more: tick what each must wait for directly.")
+    screen = screen or _listed(desk, list(doubts), "Is each of these right?")
     if screen is None:
         return None
     return Offer.of(screen, parameters.WORTH_OF_A_CHECK * sum(map(doubts.__getitem__, screen.ties)), 0)
 
 
 def disputed(desk: Desk) -> Choose | None:
-    ties = [Tie(desk.problem, pairs, desk.turn) for pairs in desk.knowledge.disputed()]
-    return _listed(desk, ties, "Your answers differ. Tick any that is a rule.")
+    """A line comes back as the last click left it, so that no rule is lost by merely passing over it twice."""
+    ties = []
+    for pairs, (rule, was_cleared) in desk.knowledge.disputed().items():
+        ties.append(Tie(desk.problem, pairs, desk.turn, None if was_cleared else rule))
+        ties[-1].offered = rule
+    return _listed(desk, ties, "Two answers differ on these. Leave a tick where the rule holds.", in_full=True)
 
 
 def about_the_clash(desk: Desk) -> Choose | None:
@@ -50,7 +54,10 @@ def about_the_clash(desk: Desk) -> Choose | None:
     suspects = desk.knowledge.unconfirmed_clash()
     is_fresh = bool(suspects) and suspects[0].looks < READ_BACK
     ties = dict.fromkeys(_line(desk, claim) for claim in suspects[: FIRST_SUSPECTS if is_fresh else LINES])
-    return _listed(desk, list(ties), "The rules contradict each other. Is one of these wrong?")
+    fault = "are part of a loop" if desk.knowledge.logic.has_loop else "are part of a contradiction"
+    return _listed(
+        desk, list(ties), f"These rules {fault}, which leaves no solution. Clear any that is wrong.", in_full=True
+    )
 
 
 def _line(desk: Desk, claim: Claim) -> Tie:
@@ -60,7 +67,7 @@ def _line(desk: Desk, claim: Claim) -> Tie:
     return Tie(desk.problem, Pairs.single(*claim.rule[:2]), desk.turn, Choice(*claim.rule[2:]))
 
 
-def _listed(desk: Desk, ties: Sequence[Tie], heading: str) -> Choose | None:
+def _listed(desk: Desk, ties: Sequence[Tie], heading: str, in_full: bool = False) -> Choose | None:
     """In chains, so that few names need to be read twice."""
     by_row: dict[tuple[int, ...], list[Tie]] = {}
     for tie in sorted(ties, key=lambda tie: (tie.pairs.ys[0], -tie.pairs.xs[0])):
@@ -72,4 +79,4 @@ def _listed(desk: Desk, ties: Sequence[Tie], heading: str) -> Choose | None:
         above, row = row, following[row] if following.get(row) in by_row else next(iter(by_row))
         own = sorted(by_row.pop(row), key=lambda tie: tie.pairs.xs != above)
         chained += [tie for tie in own if desk.is_free(tie.pairs)]
-    return Choose.listing(desk.problem, chained[:LINES], desk.turn, heading) if chained else None
+    return Choose.listing(desk.problem, chained[:LINES], desk.turn, heading, in_full) if chained else None

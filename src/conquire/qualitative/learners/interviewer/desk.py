@@ -76,7 +76,7 @@ class Desk:
     def tie(self, pairs: Pairs, chance: float = 0) -> Tie:
         """A line that is ticked already if a rule is likelier than none."""
         knowledge, (x, y) = self.knowledge, pairs.first
-        suggested = knowledge.forecast.likeliest(x, y, knowledge.logic) if chance > 0.5 else None
+        suggested = knowledge.forecast.likeliest(x, y, knowledge.logic, chance) if chance > 0.5 else None
         if not pairs.is_repeat and (known := knowledge.problem.labels.item(x, y)) != self.problem.calculus.universal:
             suggested = suggested or Choice(known)
         return Tie(self.problem, pairs, self.turn, suggested)
@@ -136,9 +136,25 @@ class Desk:
         # A line that holds a known rule could only be mixed, unless the rule may hold all through a series.
         linked = knowledge.logic.linked & (again | ~repeats.in_series)
         has_link = np.bincount(repeats.cells[linked], minlength=repeats.cell_count + 1) > 0
-        yield self._of_kinds(wanted & ~alone & ~has_link[repeats.cells])
-        if (wanted := wanted & (self._one_by_one | ~repeats.in_series)).any():
+        irregular = self._irregular & ~alone
+        yield self._of_kinds(wanted & ~alone & ~has_link[repeats.cells] & ~irregular)
+        if (wanted := wanted & (self._one_by_one | irregular | ~repeats.in_series)).any():
             yield self._of_entities(wanted)
+
+    @cached_property
+    def _irregular(self) -> Array:
+        """The repeats of a rule that is known to have an exception."""
+        logic, repeats = self.knowledge.logic, self.problem.repeats
+
+        def occurs(pairs: Array) -> Array:
+            return np.bincount(repeats.cells[pairs], minlength=repeats.cell_count + 1) > 0
+
+        untied = ~(self.knowledge.open_pairs() | logic.linked | logic.in_order_or_implied)
+        np.fill_diagonal(untied, False)
+        differs = occurs(logic.linked) & (occurs(untied) | occurs(logic.before) & occurs(logic.before.T))
+        differs[-1] = False
+        pairs = differs[repeats.cells] & repeats.in_series
+        return np.asarray(pairs | pairs.T)
 
     def _of_entities(self, wanted: Array) -> Board:
         backward = self.knowledge.odds.missing * wanted

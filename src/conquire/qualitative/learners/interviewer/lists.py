@@ -66,4 +66,4 @@ def exceptions(desk: Desk) -> Choose | None:
         return None
     missing = desk.knowledge.odds.missing
     ties = [desk.tie(run, missing[run.arrays()].mean()) for run in runs]
-    return Choose.listing(desk.problem, ties, desk.turn)
+    return Choose.listing(desk.problem, ties, desk.turn, "It varies. Tick where it holds.")

@@ -133,7 +133,7 @@ def test_a_plan_from_upload_to_schedule(tab, folder):
     )
     tab.start("Upload a file")
     tab.page.get_by_label("File", exact=True).set_input_files("plan.csv")
-    tab.page.get_by_label("Ask about its links too").check()
+    tab.page.get_by_label("Its links").select_option("ignore_links")
     expect(tab.page.get_by_text("Understood: 4 tasks and 0 known rules")).to_be_visible()
     expect(tab.page.get_by_role("cell", name="<i>dig</i>")).to_be_visible()
     tab.click("Start")
@@ -259,3 +259,82 @@ def test_a_checklist_by_tab_and_enter_survives_a_refused_reason(tab):
     expect(pressed).to_have_count(len(first["questions"]))
     keyboard.press("Escape")
     tab.press("Enter")
+
+
+def start_with_a_plan(tab, folder, rows):
+    (folder / "plan.csv").write_text("ID,Name,Duration\n" + "\n".join(rows))
+    tab.click("Upload a file")
+    tab.page.get_by_label("File", exact=True).set_input_files("plan.csv")
+    tab.click("Start")
+    tab.question()
+
+
+def keep_the_rest(tab):
+    while tab.question():
+        with tab.redrawn():
+            tab.page.get_by_role("button", name="Next").click()
+    tab.page.get_by_role("link", name="See the result").click()
+    expect(tab.page.get_by_role("heading", name="The model is complete")).to_be_visible()
+
+
+def test_a_list_with_the_menu_the_search_box_and_typed_links(tab, folder):
+    start_with_a_plan(tab, folder, ["10,<b>code</b>,10d", "20,test,6d", "30,manual,2d", "40,ship,0d"])
+    page, rows = tab.page, tab.page.locator(".rows > li")
+    rows.nth(0).get_by_role("button", name="Change the rule").click()
+    page.get_by_label("Rule", exact=True).select_option(label="may start once it has started (SS)")
+    page.keyboard.type("5")  # The lag is asked at once.
+    rows.nth(1).get_by_role("checkbox").uncheck()
+    for row, text in ((1, "10FF+1d"), (2, "tes")):
+        rows.nth(row).get_by_role("button", name="Add a rule for").click()
+        page.keyboard.type(text)
+        page.keyboard.press("Enter")
+        expect(rows.nth(row).get_by_role("checkbox")).to_have_count(2)
+    page.reload()
+    with tab.redrawn():
+        page.get_by_role("button", name="Next").click()
+    expect(page.get_by_text("The plan takes 11 days.")).to_be_visible()
+    with tab.redrawn():
+        page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("checkbox", checked=True)).to_have_count(4)
+    keep_the_rest(tab)
+    page.get_by_role("combobox", name="Which has to wait?").fill("ship")
+    page.keyboard.press("Enter")
+    page.keyboard.type("10+4d")
+    page.keyboard.press("Enter")
+    tab.click("Add")
+    keep_the_rest(tab)
+    expected = [("<b>code</b>", "test", "SS", 5), ("<b>code</b>", "manual", "FF", 1), ("<b>code</b>", "ship", "FS", 4)]
+    links, others = tab.download("conquire (JSON)", "model.json").as_links()
+    assert set(links) == {*expected, ("manual", "ship", "FS", 0), ("test", "ship", "FS", 0)} and not others
+
+
+def test_a_grid_on_a_phone(tab, folder):
+    tab.page.set_viewport_size({"width": 360, "height": 740})
+    start_with_a_plan(
+        tab, folder, [f"{k},{word} and a rather long name,1d" for k, word in enumerate("dig pour frame buy cut bake".split(), 1)]
+    )
+    tab.page.get_by_role("checkbox").nth(2).uncheck()  # That leaves two chains of three.
+    while not tab.question()["columns"]:
+        with tab.redrawn():
+            tab.page.get_by_role("button", name="Next").click()
+    assert tab.page.evaluate("document.documentElement.scrollWidth") <= 360
+    cell, line = tab.page.locator(".cell").first, tab.question()["lines"][0]
+    cell.click()
+    expect(tab.page.locator(".cell.faded").first).to_be_visible()
+    cell.click()
+    x, y = line["pairs"][0]
+    expect(tab.page.get_by_text(f"“{x}” must start only once “{y}” has ended.")).to_be_visible()
+    keep_the_rest(tab)
+    assert tab.download("conquire (JSON)", "model.json").must(y, "p m", x)
+
+
+def test_regions_are_picked_in_words_with_a_drawing(tab):
+    tab.page.get_by_label("Names").fill("town\npond")
+    tab.page.get_by_label("They are").select_option("rcc8")
+    tab.click("Start")
+    tab.page.locator(".cell, .tie input").first.click()
+    tab.page.get_by_label("Rule", exact=True).select_option(label="must lie within it")
+    expect(tab.page.locator(".editor svg")).to_have_count(3)
+    inner, outer = tab.page.locator(".editor p bdi").all_inner_texts()
+    keep_the_rest(tab)
+    assert tab.download("conquire (JSON)", "model.json").relations(inner, outer) == ("TPP", "NTPP", "EQ")

@@ -85,7 +85,7 @@ export function chooseScreen(interview, question, picture, send) {
         lines.push((line = { pairs: [[x, subject]], about: ["", `“${x}”`, `“${subject}”`], name: x, value, offered: value, isAdded: true }));
         place.append(listLine(line));
       }
-      if (relations || !isRule(line.value)) set(line, value);
+      set(line, relations || !isRule(line.value) ? value : line.value);
       if (book.needsMore(line.value)) edit(line, true);
     };
     return searchBox(interview, { label: "Add by name or ID", subject, onFound, onDone: submit });

@@ -311,7 +311,9 @@ def test_a_list_with_the_menu_the_search_box_and_typed_links(tab, folder):
 def test_a_grid_on_a_phone(tab, folder):
     tab.page.set_viewport_size({"width": 360, "height": 740})
     start_with_a_plan(
-        tab, folder, [f"{k},{word} and a rather long name,1d" for k, word in enumerate("dig pour frame buy cut bake".split(), 1)]
+        tab,
+        folder,
+        [f"{k},{word} and a rather long name,1d" for k, word in enumerate("dig pour frame buy cut bake".split(), 1)],
     )
     tab.page.get_by_role("checkbox").nth(2).uncheck()  # That leaves two chains of three.
     while not tab.question()["columns"]:

@@ -139,12 +139,15 @@ class Knowledge(Protocol):
 
     def outlook(self) -> Outlook | None:
         """Where the rules so far order tasks in time, a schedule that can be had without waiting."""
+        return None
 
     def disagreements(self, answers: Sequence[Answer]) -> list[list[Answer]]:
         """Where one respondent has undone another's rule by answering a different question: the two answers."""
+        return []
 
     def draft_review(self) -> DraftReview | None:
         """What has become of a draft's rules, where answers are about whole rules."""
+        return None
 
     def open_scopes(self) -> list["Array"]:
         """The groups of names, by position, of which something is open: a matrix for each size of group."""

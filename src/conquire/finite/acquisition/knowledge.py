@@ -10,7 +10,7 @@ from itertools import islice, takewhile
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.core.acquisition import Learner, Progress
+from conquire.core.acquisition import Knowledge, Learner, Progress
 from conquire.core.conflicts import minimal_subset
 from conquire.core.model import ConstraintLike
 from conquire.core.names import counted
@@ -39,8 +39,8 @@ SHRUGS = 3
 """After this many don't-knows, an oracle is spared further trials."""
 
 
-class FiniteKnowledge:
-    """A version space over the language and the problem's presumed rules. See `Knowledge`."""
+class FiniteKnowledge(Knowledge):
+    """A version space over the language and the problem's presumed rules."""
 
     def __init__(
         self,
@@ -335,15 +335,6 @@ class FiniteKnowledge:
         return [
             c.to_json() | {"confidence": round(float(right[scope_of[k]]), 6)} for c, k in zip(model.constraints, ids)
         ]
-
-    def outlook(self) -> None:
-        return None
-
-    def disagreements(self, answers: Sequence[Answer]) -> list[list[Answer]]:
-        return []
-
-    def draft_review(self) -> None:
-        return None
 
     def figures(self) -> dict[str, float]:
         log = self.log[: len(self.log) - len(self._trials_done())]

@@ -10,7 +10,7 @@ from itertools import takewhile
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.core.acquisition import Given, Learner, Progress
+from conquire.core.acquisition import Given, Knowledge, Learner, Progress
 from conquire.core.conflicts import minimal_subset
 from conquire.core.model import ConstraintLike, Status
 from conquire.core.names import counted
@@ -28,8 +28,8 @@ from conquire.qualitative.questions import RelationQuestion
 Asked = tuple[Answer, RelationQuestion]
 
 
-class QualitativeKnowledge:
-    """A pair is settled when the oracle has allowed every relation that reasoning leaves on it. See `Knowledge`."""
+class QualitativeKnowledge(Knowledge):
+    """A pair is settled when the oracle has allowed every relation that reasoning leaves on it."""
 
     examples_clash: str | None = None
     """A log only steers, so it cannot clash."""
@@ -251,15 +251,6 @@ class QualitativeKnowledge:
         unsettled = np.count_nonzero(np.triu(self.network.labels() & ~self.said.allowed, 1))
         total = self.size * (self.size - 1) // 2
         return Progress(total - int(unsettled), total, "pairs")
-
-    def outlook(self) -> None:
-        return None
-
-    def disagreements(self, answers: Sequence[Answer]) -> list[list[Answer]]:
-        return []
-
-    def draft_review(self) -> None:
-        return None
 
     def figures(self) -> dict[str, float]:
         universal = self.calculus.universal

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.core.acquisition import Given, Learner, Outlook, Progress, missing_in_words
+from conquire.core.acquisition import Given, Knowledge, Learner, Outlook, Progress, missing_in_words
 from conquire.core.model import ConstraintLike, Status
 from conquire.core.names import counted
 from conquire.core.options import Options
@@ -29,8 +29,8 @@ READ_BACK, CONFIRMED = 2, 3
 """How many answers in a row a rule needs before it is final, and before it may be blamed for a collapse."""
 
 
-class ChoiceKnowledge:
-    """A pair is settled when it has had an answer, or the rules imply its order. See `Knowledge`."""
+class ChoiceKnowledge(Knowledge):
+    """A pair is settled when it has had an answer, or the rules imply its order."""
 
     examples_clash: str | None = None
 

@@ -13,8 +13,8 @@ from conquire.qualitative.screens import NAME_LIMIT, Choose, Line, Side
 COLUMNS = 6
 """The most that a phone has room for."""
 SEEDS = 8
-BACKWARDS = 0.8
-"""A rule from a row to a column counts a little less, since it takes a second tap."""
+BACKWARDS = 0.3
+"""A rule from a row to a column counts less: it reads backwards, and takes a second tap."""
 HEADING = 0.75
 """Seconds."""
 

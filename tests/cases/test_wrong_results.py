@@ -27,10 +27,9 @@ def test_a_name_is_one_in_any_letter_case(said):
     assert said("check", "order.csv")["networks"][0]["satisfiable"] is False
 
 
-@pytest.mark.parametrize(("name", "text"), [("n.txt", "Walls\nwalls\n"), ("n.yaml", "entities: [Walls, walls]")])
-def test_two_names_that_differ_only_in_case_are_refused(cli, folder, name, text):
-    (folder / name).write_text(text)
-    run = cli("check", name)
+def test_a_list_with_two_names_that_differ_only_in_case_is_refused(cli, folder):
+    (folder / "n.txt").write_text("Walls\nwalls\n")
+    run = cli("check", "n.txt")
     assert run.code == 2 and "'walls'" in run.err
 
 

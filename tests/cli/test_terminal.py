@@ -132,3 +132,9 @@ def test_a_plans_own_links_are_put_to_the_test(cli, folder):
     (folder / "truth.csv").write_text("Name,Duration,Predecessors\ndig,1,3\npour,1,1\nfence,1,\n")
     run = cli("learn", "plan.csv", "--draft", "plan.csv", "--target", "truth.csv", "--questions", "open")
     assert run.code == 0 and "Rules of the draft: 1 confirmed, 1 dropped. It lacked 1." in run.out
+
+
+def test_clearing_a_line_of_a_loop_counts(fill):
+    interview = conquire.Interview(QualitativeModel("allen", NAMES[:3]), person=True)
+    interview.add([(NAMES[k - 1], NAMES[k % 3], "p m") for k in (1, 2, 3)])
+    assert fill(interview.ask(), "a")[0] == ["none", FS, FS]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -278,3 +279,70 @@ def test_a_tick_survives_screens_that_are_sent_untouched():
             entries[-1], ticked = ["p", "m"], pairs_on(screen)[-1]
         interview.tell(screen, [entry or "none" for entry in entries])
     assert links_of(interview.result().model) == {ticked}
+
+
+@pytest.mark.parametrize("suffix", ["json", "csv"])
+@pytest.mark.parametrize("lag", [0, 2])
+def test_a_rule_that_was_never_read_back_can_be_dropped_from_the_model(folder, suffix, lag):
+    target = Project(Plan([Task(name, 1) for name in ("dig", "pour", "fence")], links=[Link("dig", "pour")]))
+    interview = Interview(target.without_constraints(), person=True)
+    interview.tell(interview.ask(), [["p", "m"], {"relations": ["p", "m"], "lag": lag}])
+    conquire.save(interview.result().model, f"model.{suffix}")
+    result = conquire.learn(conquire.load(f"model.{suffix}"), target.oracle(), questions="open")
+    assert result.status == "converged" and result.model.as_links() == ([Link("dig", "pour")], [])
+
+
+@pytest.mark.parametrize("correction", ["none", ["pi", "mi"]], ids=str)
+def test_correcting_an_answer_also_corrects_its_read_back(correction):
+    target = linked(["dig", "pour"], [("dig", "pour")])
+    interview = Interview(target.without_constraints(), person=True)
+    interview.run(target.oracle())
+    interview.correct(1, correction)
+    answer_all(interview, lambda tie: tie.suggested or "none")
+    result = interview.result()
+    assert result.status == "converged" and links_of(result.model) == (
+        set() if correction == "none" else {("pour", "dig")}
+    )
+
+
+@pytest.mark.parametrize("entry", [None, "none"])
+def test_an_added_rule_counts_whatever_its_line_says(entry):
+    interview = Interview(linked(["dig", "pour"], []), person=True)
+    interview.tell(interview.ask(), Chosen([entry], [("dig", "pour", "p m")]))
+    assert links_of(interview.model()) == {("dig", "pour")}
+
+
+def test_a_line_that_is_always_skipped_is_not_known_and_goes_to_others():
+    interview = Interview(linked(["dig", "pour"], []), person=True)
+    answer_all(interview, lambda tie: "mixed")
+    assert interview.result().unknown
+    answer_all(interview, lambda tie: ["p", "m"], "ann")
+    assert interview.result().status == "converged"
+
+
+def test_a_link_stays_though_todays_durations_imply_it():
+    links = [Link("dig", "pour", "SS", 2), Link("pour", "wall"), Link("dig", "wall")]
+    interview = Interview(Project(Plan([Task(name, 2) for name in ("dig", "pour", "wall")])), person=True)
+    interview.add(
+        [
+            interview.problem.as_json(rule)
+            for rule in Project(replace(interview.problem.plan, links=links)).stated_rules()
+        ]
+    )
+    assert set(interview.model().as_links()[0]) == set(links)
+
+
+def test_a_reversed_link_is_told_with_its_lag():
+    interview = Interview(Project(Plan([Task("dig", 1), Task("pour", 1)], unit="days")), person=True)
+    interview.tell(interview.ask(), [{"relations": ["pi", "mi"], "lag": 2}])
+    assert str(interview.answers[0]) == "“dig” cannot start until 2 days after “pour” ends."
+
+
+def test_names_that_differ_in_case_are_different_things_in_a_model():
+    target = model_of(
+        {
+            "entities": ["HANDOVER", "Handover"],
+            "constraints": [{"x": "Handover", "y": "HANDOVER", "relations": ["p", "m"]}],
+        }
+    )
+    assert links_of(learn(target).model) == {("Handover", "HANDOVER")}

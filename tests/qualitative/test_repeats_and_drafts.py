@@ -124,3 +124,40 @@ def test_dates_suggest_links(folder, spelling):
 def test_numbered_names_are_not_taken_for_an_alphabetical_list():
     names = [f"{k:03} {name}" for k, name in enumerate(project(20, 0).entities)]
     assert all(line["suggested"] for line in Interview(linked(names, []), person=True).ask().to_json()["lines"])
+
+
+@pytest.mark.parametrize("levels", [(1, 2, 3), (1, 2, 3, 4), (1, 2, 5, 6)], ids=str)
+def test_a_cell_is_about_what_its_titles_say(levels):
+    names = [f"{trade} level {level}" for level in levels for trade in ("Slab", "Walls", "Roof")]
+    interview = Interview(linked(names, []), person=True)
+
+    def meant(column, row):
+        ys = [name for name in names if row in (name, f"{name.split()[0]}, each level")]
+        trade, _, which = column.partition(", ")
+        back = {"same level": [0], "previous level": [1], "levels before the previous": [2, 3]}.get(which)
+        height = {name: levels.index(int(name.split()[-1])) for name in names}
+        xs = [name for name in names if name == column or (which and name.startswith(trade))]
+        return {(x, y) for x in xs for y in ys if back is None or height[y] - height[x] in back}
+
+    while screen := interview.ask():
+        sent = screen.to_json()
+        for line in sent["lines"] if sent["columns"] else ():
+            assert set(map(tuple, line["pairs"])) == meant(sent["columns"][line["column"]], sent["rows"][line["row"]])
+        interview.tell(screen, ["none"] * len(screen.ties))
+    assert interview.result().status == "converged"
+
+
+@pytest.mark.parametrize("budget", range(1, 8))
+def test_an_unfinished_model_passes_nothing_on_to_later_levels(budget):
+    target = linked(
+        [f"{trade} level {k}" for k in (1, 2, 3) for trade in ("Slab", "Walls")], [("Slab level 3", "Walls level 3")]
+    )
+    first = conquire.learn(target.without_constraints(), target.oracle(), questions="checklist", max_questions=budget)
+    assert_exact(conquire.learn(first.model, target.oracle(), questions="open"), target)
+
+
+def test_a_model_with_a_new_level_reopens_as_it_was_left(folder):
+    target, first = tower(5), interviewed(tower(4))[0]
+    problem = model_of(document_of(first.model) | {"entities": target.entities})
+    assert_exact(conquire.learn(problem, target.oracle(), questions="open", journal="interview"), target)
+    assert_exact(conquire.open_interview("interview").result(), target)

@@ -194,7 +194,7 @@ class Family(Protocol):
     def reason(self, constraint: ConstraintLike) -> tuple[Question, bool]:
         """A constraint that the oracle volunteers, as a question and its answer."""
 
-    def added(self, constraint: ConstraintLike, answers: Sequence[Answer]) -> tuple[Question, Value]:
+    def added(self, constraint: ConstraintLike, answers: Sequence[Answer], options: Options) -> tuple[Question, Value]:
         """The same for one that is brought up by itself, after these answers."""
 
     def suited(self, examples: "ExampleSet | ArrayLike") -> ExampleSet:

@@ -49,10 +49,6 @@ class Spellings:
             self._by_fold[folded(spelling)] = [spelling]
         return spelling if name is None else name
 
-    def twins(self) -> list[str]:
-        """Some names that differ in letter case or spacing alone, if there are any."""
-        return next((alike for alike in self._by_fold.values() if len(set(alike)) > 1), [])
-
 
 def quoted(name: str) -> str:
     return f"“{name}”"

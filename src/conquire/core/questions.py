@@ -87,6 +87,14 @@ class Question(ABC):
         """The usual answers, each with its name."""
         return [(True, "Yes"), (False, "No"), (None, "Don't know")]
 
+    def is_unanswered_by(self, value: Value) -> bool:
+        """Whether an answer leaves it as open as it was."""
+        return value is None
+
+    def is_restated_by(self, other: "Answer", value: Value) -> bool:
+        """Whether another answer is about the same as this value was, so that correcting the one corrects both."""
+        return other.question == self
+
     def told(self, value: Value) -> str:
         """The question and an answer, in words."""
         return f"{self.text} {dict(self.choices())[value]}."

@@ -29,7 +29,7 @@ class SimulatedPerson(Chooser):
     def __init__(self, target: QualitativeModel, seed: int = 0, slips: bool = False) -> None:
         super().__init__(target)
         self._seed, self._slips = seed, random.Random(seed) if slips else None
-        order = target.precedence([rule[:3] for rule in self.rules])
+        order = target.precedence([(*rule[:2], target.label_under(rule)) for rule in self.rules])
         self._before, self._said_before = order.before, np.zeros_like(order.before)
         self._direct = {rule for rule, is_implied in zip(self.rules, order.implied) if rule.lag or not is_implied}
         self._unsaid = set(self._direct)

@@ -52,7 +52,7 @@ class FiniteFamily:
         self.problem.checked(scoped[0])
         return Holds(self.problem, [scoped]), True
 
-    def added(self, constraint: ConstraintLike, answers: Sequence[Answer]) -> tuple[Question, bool]:
+    def added(self, constraint: ConstraintLike, answers: Sequence[Answer], options: Options) -> tuple[Question, bool]:
         return self.reason(constraint)
 
     def suited(self, examples: ExampleSet | ArrayLike) -> Examples:

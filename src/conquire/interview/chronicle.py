@@ -5,7 +5,6 @@ from pathlib import Path
 from conquire.core.model import Model
 from conquire.core.questions import Json
 from conquire.errors import InputError, StorageError, located
-from conquire.formats.native.models import document_of
 from conquire.interview import events
 from conquire.interview.events import Event, Posed
 from conquire.interview.history import History
@@ -74,11 +73,11 @@ class Chronicle:
         self.history = history
 
     def _posed(self, record: Json) -> Posed:
-        own = self.own and document_of(self.own)
+        own = self.own and events.problem_record(self.own)
         if self.own and record["problem"] == own:
             return Posed(self.own, dict(record.get("renamed", {})))
         stored = events.posed(record)
-        if self.own and record["problem"].get("version") == 1 and document_of(stored.problem) == own:
+        if self.own and record["problem"].get("version") == 1 and events.problem_record(stored.problem) == own:
             return Posed(self.own)
         return stored
 

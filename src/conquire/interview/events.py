@@ -93,7 +93,11 @@ def encoded(event: Event) -> Json:
             optional = {"respondent": first.respondent, "overrules": list(overrules)}
             return record | without_blanks(optional) | {"answers": list(map(_answer_record, answers))}
         case Posed(problem, renamed):
-            return {"event": "problem", **without_blanks({"renamed": dict(renamed)}), "problem": document_of(problem)}
+            return {
+                "event": "problem",
+                **without_blanks({"renamed": dict(renamed)}),
+                "problem": problem_record(problem),
+            }
         case Settings():
             return {"event": "settings", **vars(event)}
         case Exemplified(examples):
@@ -106,6 +110,11 @@ def encoded(event: Event) -> Json:
             return {"event": "undo", "numbers": list(numbers)}
         case Finished():
             return {"event": "finished"}
+
+
+def problem_record(problem: Model) -> Json:
+    """With its own status, which tells a finished model that has new names from one that was never finished."""
+    return document_of(problem) | ({"status": problem.status} if problem.status else {})
 
 
 def posed(record: Json) -> Posed:

@@ -98,7 +98,8 @@ class Findings:
 
     def unknown(self) -> list[Answer]:
         """The don't-knows that still hide something."""
-        return [a for a in self.standing() if a.value is None and self.knowledge.matters(a.question)]
+        blank = (answer for answer in self.standing() if answer.question.is_unanswered_by(answer.value))
+        return [answer for answer in blank if self.knowledge.matters(answer.question)]
 
     def _rebuild(self, without_reasons: bool = False) -> None:
         # Reasons that are in doubt count only if the level of questions lets them be checked.

@@ -251,7 +251,8 @@ class Interview(Generic[Problem]):
             except InputError as error:
                 raise InputError(f"the answer {error}") from None
             new = new._replace(number=history.last_number + 1, screen=history.last_screen + 1)
-            return [Replied([new], [answer.number for answer in history.answers if answer.question == old.question])]
+            alike = (answer for answer in history.answers if old.question.is_restated_by(answer, old.value))
+            return [Replied([new], [answer.number for answer in alike])]
 
         self._revise(events, respondent)
 
@@ -259,7 +260,7 @@ class Interview(Generic[Problem]):
         """State rules that nobody has asked about. In a plan, each may have a `lag`. `undo` takes them back."""
 
         def events(history: History) -> list[Event]:
-            said = dict(history.family.added(constraint, history.answers) for constraint in constraints)
+            said = dict(history.family.added(constraint, history.answers, self.options) for constraint in constraints)
             answers = [
                 Answer(number, history.last_screen + 1, question, value, respondent, volunteered=True)
                 for number, (question, value) in enumerate(said.items(), history.last_number + 1)

@@ -131,6 +131,18 @@ class Tie(Question):
         varies = [(MIXED, "it varies")] * self.pairs.is_repeat
         return [(NONE, "no direct rule"), *offered, *varies, (None, "don't know")]
 
+    def is_unanswered_by(self, value: Value) -> bool:
+        return value is None or (value == MIXED and not self.pairs.is_repeat)
+
+    def is_restated_by(self, other: Answer, value: Value) -> bool:
+        """By any answer about the same pairs, except one that gives them a second link."""
+        tie = other.question
+        if not isinstance(tie, Tie) or tie.pairs.either_way != self.pairs.either_way:
+            return False
+        if isinstance(value, Choice) and isinstance(other.value, Choice):
+            return self.rules(value)[0][:3] == tie.rules(other.value)[0][:3]
+        return True
+
     def told(self, value: Value) -> str:
         if not isinstance(value, Choice):
             word = {NONE: "None directly", MIXED: "It varies" if self.pairs.is_repeat else "Skipped"}

@@ -20,6 +20,7 @@ from conquire.qualitative.learners import ALGORITHMS, FOR_PEOPLE
 from conquire.qualitative.logs import Log, as_log
 from conquire.qualitative.model import QualitativeModel
 from conquire.qualitative.questions import RelationQuestion
+from conquire.qualitative.rules import Rule
 from conquire.qualitative.screens import Choose
 
 
@@ -43,9 +44,12 @@ class QualitativeFamily:
         if self.algorithm(options) is FOR_PEOPLE:
             if asked:
                 problem = _with_guesses(QualitativeKnowledge(problem, options, asked).model(), problem)
-            return ChoiceKnowledge(problem, options, chosen, given)
+                return ChoiceKnowledge(problem, options, chosen, given)
+            return ChoiceKnowledge(problem, options, chosen, given, unread=_unread(self.problem))
         if chosen:
-            problem = _with_guesses(ChoiceKnowledge(problem, options, chosen, given).model(), problem)
+            problem = _with_guesses(
+                ChoiceKnowledge(problem, options, chosen, given, _unread(self.problem)).model(), problem
+            )
             problem = less_asked(problem, asked)
         return QualitativeKnowledge(problem, options, asked, given)
 
@@ -72,11 +76,12 @@ class QualitativeFamily:
             raise InputError("it allows every relation, so it is no reason")
         return RelationQuestion(self.problem, "any", denied), False
 
-    def added(self, constraint: ConstraintLike, answers: Sequence[Answer]) -> tuple[Question, Value]:
+    def added(self, constraint: ConstraintLike, answers: Sequence[Answer], options: Options) -> tuple[Question, Value]:
         tie = Tie.added(self.problem, constraint, latest_turn(answers) + 1)
         if tie.suggested is None:
             raise InputError("it allows every relation, so it is no rule")
-        return tie, tie.suggested
+        is_a_choice = tie.suggested.lag or self.algorithm(options) is FOR_PEOPLE
+        return (tie, tie.suggested) if is_a_choice else self.reason(constraint)
 
     def suited(self, examples: object) -> Log:
         log = as_log(examples)
@@ -118,6 +123,12 @@ class QualitativeFamily:
         if not isinstance(earlier, QualitativeModel):
             raise InputError("it is about variables with finite domains")
         return earlier
+
+
+def _unread(model: QualitativeModel) -> list[Rule]:
+    """The rules of an unfinished model that were chosen, but never read back."""
+    rules = model.stated_rules() if model.status == "incomplete" else ()
+    return [rule for rule in rules if not model.confirmed[rule[:2]] and not model.presumed[rule[:2]]]
 
 
 def _with_guesses(model: QualitativeModel, problem: QualitativeModel) -> QualitativeModel:

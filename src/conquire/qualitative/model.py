@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -133,16 +133,17 @@ class QualitativeModel(QualitativeProblem, Model):
 
     def direct_rules(self) -> list[Rule]:
         """The rules that do not follow from the others."""
-        return [Rule(*cell).oriented(self.calculus) for cell in self._needed_cells(EXPLANATION_SECONDS)]
+        cells = self._needed_cells(self.plain_labels, EXPLANATION_SECONDS)
+        return [Rule(*cell).oriented(self.calculus) for cell in cells]
 
-    def _needed_cells(self, time_limit: float, anyway: Collection[Cell] = ()) -> list[Cell]:
-        """Those that do not follow from the others, time permitting. It does not matter whether `anyway` do."""
-        cells = self.calculus.cells(self.plain_labels)
+    def _needed_cells(self, labels: Array, time_limit: float) -> list[Cell]:
+        """Those that do not follow from the others, time permitting."""
+        cells = self.calculus.cells(labels)
         if len(cells) > MANY_LINKS and self.calculus.order:
             order = self.precedence(cells)
-            if not order.has_ties and all(is_exact or cell in anyway for cell, is_exact in zip(cells, order.exact)):
+            if all(order.exact) and not order.has_ties:
                 return [cell for cell, is_implied in zip(cells, order.implied) if not is_implied]
-        return self.reasoner(time_limit).irredundant(self.plain_labels)
+        return self.reasoner(time_limit).irredundant(labels)
 
     def precedence(self, cells: Sequence[Cell] | None = None) -> Precedence:
         """Which entities the stated constraints, or these, put wholly before which."""

@@ -46,6 +46,11 @@ class Pairs(NamedTuple):
     def is_repeat(self) -> bool:
         return len(self.xs) > 1 or len(self.ys) > 1
 
+    @property
+    def either_way(self) -> "Pairs":
+        """The same for a pair and its reverse."""
+        return self if self.is_repeat else Pairs.single(*sorted(self.first))
+
     def listed(self) -> Iterator[tuple[int, int]]:
         return ((x, y) for y, (start, stop) in zip(self.ys, self.runs) for x in self.xs[start:stop])
 

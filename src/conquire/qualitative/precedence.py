@@ -34,7 +34,8 @@ def arcs_of(calculus: Calculus, label: Label) -> tuple[tuple[Arc, ...], bool]:
         holding = [ends for ends, allowed in implied.items() if not label & ~allowed]
         for a, b in holding:
             hull &= implied[a, b]
-            arcs += [(forward, a, b)] * (not any(c >= a and d <= b and (c, d) != (a, b) for c, d in holding))
+            if not any(c >= a and d <= b and (c, d) != (a, b) for c, d in holding):  # No stronger one holds.
+                arcs.append((forward, a, b))
     return tuple(arcs), hull == label
 
 
@@ -78,7 +79,7 @@ class Precedence:
 
         following = defaultdict[int, set[int]](set)
         for first, second in moment[ends].T.tolist():
-            following[first].update([second] * (first != second))
+            following[first] |= {second} - {first}
         moments, reach, beyond = moment.tolist(), defaultdict[int, int](int), defaultdict[int, int](int)
         for node, own in enumerate(moments):
             reach[own] |= 1 << node

@@ -198,6 +198,11 @@ class QualitativeProblem:
         labels = self.labels & self.calculus.labels_of(len(self.entities), (rule[:3] for rule in rules))
         return self.with_labels(labels, np.where(labels == self.labels, self.confirmed, labels))
 
+    def without_rules_on(self, pairs: Array) -> Self:
+        """The same problem, in which nothing is known of these pairs."""
+        labels = np.where(pairs, self.calculus.dtype.type(self.calculus.universal), self.labels)
+        return self.with_labels(labels, np.where(pairs, 0, self.confirmed), self.presumed & ~pairs)
+
     def timing(self) -> Timing:
         """Without durations, each entity takes one step."""
         size = len(self.entities)

@@ -65,7 +65,7 @@ class Repeats:
         if step is Step.EVERY:
             return Pairs(tuple(xs), tuple(ys), ((0, len(xs)),) * len(ys))
         highest = self.level[ys] - (step - Step.SAME)
-        starts = np.searchsorted(self.level[xs], highest * (step != Step.EARLIER))
+        starts = np.searchsorted(self.level[xs], np.zeros_like(highest) if step is Step.EARLIER else highest)
         stops = np.searchsorted(self.level[xs], highest, "right")
         return Pairs.of(xs, zip(ys, starts.tolist(), stops.tolist())) or Pairs.single(x, y)
 
@@ -116,12 +116,26 @@ class Repeats:
             cells[np.ix_(own, own)] = np.where(rise < 0, self.cell_count, kind * width + columns)
         return cells
 
+    def counts(self, pairs: Array | tuple[Array, ...]) -> Array:
+        """For each of the `cells`, how many of these pairs it has. The last is for those that have no repeats."""
+        return np.bincount(self.cells[pairs], minlength=self.cell_count + 1)
+
     # Words
 
     def sides(self, pairs: Pairs) -> tuple[str, str]:
         """What a screen calls the xs and the ys, such as "Drywall, same level" and "Paint, each level"."""
         x, y = self._described(pairs)
         return ", ".join(filter(None, x)), ", ".join(filter(None, y))
+
+    def row_title(self, kind: int) -> str:
+        """What a grid calls all the repeats of a kind."""
+        return ", ".join(filter(None, self._some(self.kinds[kind].members, "each", are_all=True)))
+
+    def column_title(self, column: int) -> str:
+        """The same for one of the `columns`."""
+        kind, step = self.kinds[self.columns[column][0]], self.columns[column][1]
+        name = (kind.stem, _which(kind, step)) if step else self._some(kind.members, "every", are_all=True)
+        return ", ".join(filter(None, name))
 
     def in_a_sentence(self, pairs: Pairs) -> tuple[str, str, str]:
         """How a sentence about the pairs begins, and what it calls the xs and the ys."""
@@ -141,8 +155,7 @@ class Repeats:
         kind, step = self.kinds[self.kind_of[x]], self.step(x, y)
         if not step:  # An edit has changed the kinds.
             return (self._spelt_out(pairs.xs), "in turn"), ys
-        which = {Step.SAME: f"same {kind.unit}", Step.PREVIOUS: f"previous {kind.unit}"}
-        return (kind.stem, which.get(step, f"{kind.unit}s before the previous")), ys
+        return (kind.stem, _which(kind, step)), ys
 
     def _some(self, members: Sequence[int], word: str, are_all: bool) -> tuple[str, str]:
         kind = self.kinds[self.kind_of[members[0]]]
@@ -156,3 +169,8 @@ class Repeats:
 
     def _spelt_out(self, members: Sequence[int]) -> str:
         return " / ".join(self.names[k] for k in members)
+
+
+def _which(kind: Kind, step: Step) -> str:
+    near = {Step.SAME: f"same {kind.unit}", Step.PREVIOUS: f"previous {kind.unit}"}
+    return near.get(step, f"{kind.unit}s before the previous")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.core.questions import CHECKLIST_LIMIT, Chosen, Form, Json, Question, Statement
+from conquire.core.questions import CHECKLIST_LIMIT, Chosen, Form, Json, Question, Statement, Value
 from conquire.errors import InputError, located
 from conquire.qualitative.choices import Recall, Tie
 from conquire.qualitative.pairs import Pairs
@@ -139,7 +139,8 @@ class Choose(Form):
         earlier, later = self.before[:, first].copy(), self.before[second].copy()
         earlier[first] = later[second] = True
         follows = earlier[xs] & later[ys] | earlier[ys] & later[xs]
-        return [k for k in np.flatnonzero(follows).tolist() if k != line]
+        has_more = [tie.suggested not in (None, (self.problem.calculus.order, 0)) for tie in self.ties]
+        return [k for k in np.flatnonzero(follows).tolist() if k != line and not has_more[k]]
 
     def subjects(self) -> list[int | None]:
         """For each row, the entity to which rules can be added there. None where it stands for repeats."""
@@ -158,6 +159,7 @@ class Choose(Form):
         return {**recall, "lines": lines, "heading": self.heading, **sides, "turn": self.turn}
 
     def for_page(self) -> Json:
+        """Without the list of all the pairs of each repeat, which `to_json` adds."""
         return super().to_json()
 
     def to_json(self) -> Json:
@@ -191,12 +193,13 @@ class Choose(Form):
             with located(f"line {number}"):
                 said.append((tie, tie.value_of(entry), False))
         said += [(recall, seen, False) for recall in self._recall]
-        volunteered = {}
+        volunteered: dict[Question, Value] = {}
         for number, constraint in enumerate(added, 1):
             with located(f"added constraint {number}"):
                 tie = Tie.added(self.problem, constraint, self.turn)
                 volunteered.update({tie: tie.suggested} if tie.suggested else {})
-        return said + [(tie, value, True) for tie, value in volunteered.items() if tie not in self.ties]
+        said = [(line, volunteered.pop(line, value), False) for line, value, _ in said]  # One may equal a suggestion.
+        return said + [(tie, value, True) for tie, value in volunteered.items()]
 
 
 def _headings(problem: QualitativeProblem) -> tuple[str, str]:

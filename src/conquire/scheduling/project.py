@@ -10,6 +10,7 @@ from typing import Literal, Self
 
 import numpy as np
 
+from conquire.compiled import Array
 from conquire.core.model import Model, Overview
 from conquire.core.names import counted, listed
 from conquire.core.verdicts import Solution, Verdict
@@ -120,6 +121,15 @@ class Project(QualitativeModel):
         labels = project.labels & self.labels & others
         return project.with_labels(labels, np.where(labels == self.labels, self.confirmed, labels))
 
+    def without_rules_on(self, pairs: Array) -> Self:
+        kept = [link for link, cell in self.given_links.items() if not pairs[cell[:2]]]
+        project, freed = (
+            type(self)(replace(self.plan, links=kept), background=self.background[1:]),
+            super().without_rules_on(pairs),
+        )
+        project.given_constraints = np.where(pairs, freed.labels, self.given_constraints)
+        return project.with_labels(freed.labels, freed.confirmed, freed.presumed).with_status(self.status)
+
     def has_time_for_anything(self) -> bool:
         return not self.background[1:] and not np.isfinite(self.plan.windows).all(axis=1).any()
 
@@ -132,6 +142,8 @@ class Project(QualitativeModel):
         return {task.name: (task.planned[0], task.planned[-1]) for task in self.plan.tasks if task.planned}
 
     def _rule_text(self, x: str, y: str, rule: Rule) -> str:
+        if rule.lag and links.kind_of(self.calculus.converse(rule.label)):
+            x, y, rule = y, x, rule.reversed(self.calculus)
         if not (rule.lag and (kind := links.kind_of(rule.label))):
             return super()._rule_text(x, y, rule)
         first, second = ({"S": "start", "F": "end"}[end] for end in kind)
@@ -274,8 +286,12 @@ class Project(QualitativeModel):
         return f"the plan's {listed(name for name, present in stated.items() if present)}"
 
     def _beyond_lags(self) -> list[Constraint]:
-        said_by_lags = self.calculus.labels_of(
-            len(self.entities), (links.as_cell(self.plan, k) for k in self.plan.links)
-        )
-        cells = self._needed_cells(5 * EXPLANATION_SECONDS, set(self.calculus.cells(said_by_lags)))
-        return [self.named((i, j, label)) for i, j, label in cells if said_by_lags.item(i, j) & ~label]
+        """A link is not left out because of what a lag happens to give with today's durations."""
+
+        def left_by(some: Iterable[Link]) -> Array:
+            return self.calculus.labels_of(len(self.entities), (links.as_cell(self.plan, link) for link in some))
+
+        is_said_by_lags = left_by(self.plan.links) & ~self.plain_labels == 0
+        lag_free = left_by(link._replace(lag=0) for link in self.plan.links if link.lag > 0)
+        cells = self._needed_cells(np.where(is_said_by_lags, lag_free, self.plain_labels), 5 * EXPLANATION_SECONDS)
+        return [self.named(cell) for cell in cells if not is_said_by_lags[cell[:2]]]

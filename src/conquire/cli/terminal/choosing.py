@@ -22,7 +22,7 @@ WORDS: dict[str, Value] = {"?": None, "none": NONE, "no": NONE, "n": NONE, "vari
 HELP = """\
 Type what should change. The screen is then shown again, and Enter sends it.
   a c          tick or clear these lines
-  b3           in a grid: {cell}
+  b3           in a grid: marks this cell; 3b means it the other way round
   a={rule:<10} another rule for a line, from those below; a= lets you pick
   a?           you don't know
   a=varies     a line about repeats is right for only some of them
@@ -32,8 +32,6 @@ Type what should change. The screen is then shown again, and Enter sends it.
   /words       look up IDs
   s schedule · u undo · q quit; what you have sent is saved
 The rules:"""
-IN_TIME = {"cell": "column b comes before row 3; 3b is the reverse", "rule": "3", "link": "12", "other": "12=3"}
-IN_SPACE = {"cell": "a rule ties row 3 to column b", "rule": "3", "link": "12", "other": "12=3"}
 
 
 def fill(dialogue: Dialogue, sheet: Sheet, outlook: Outlook | None) -> Sheet | None:
@@ -134,12 +132,8 @@ def _usual(problem: QualitativeProblem) -> str:
 def _looked_up(dialogue: Dialogue, text: str, problem: QualitativeProblem, outlook: Outlook | None) -> bool:
     """Show what was asked for, if the text asks for anything."""
     if text in ("h", "help", "?"):
-        words = IN_TIME if problem.calculus.order else IN_SPACE
-        dialogue.print(
-            HELP.format(
-                **words | ({"rule": "SS+2d", "link": "12SS+2d", "other": "12=apart"} if problem.takes_lags else {})
-            )
-        )
+        rule, link, other = ("SS+2d", "12SS+2d", "12=apart") if problem.takes_lags else ("3", "12", "12=3")
+        dialogue.print(HELP.format(rule=rule, link=link, other=other))
         dialogue.print(drawing.menu(problem))
     elif text in ("s", "schedule"):
         dialogue.print(drawing.schedule(outlook) if outlook else "There is no schedule to show.")

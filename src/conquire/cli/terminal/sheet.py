@@ -66,14 +66,18 @@ class Sheet:
 
     def direction(self, line: int) -> int:
         value = self.values[line]
-        return rules.direction(self.screen.problem.calculus, value.label) if isinstance(value, Choice) else 0
+        return (
+            rules.direction(self.screen.problem.calculus, value.label)
+            if isinstance(value, Choice) and value.lag >= 0
+            else 0
+        )
 
     def pointless(self) -> set[int]:
         """The lines that follow from what is ticked on others."""
         return {k for line in range(len(self.values)) for k in self.screen.made_pointless(line, self.direction(line))}
 
     def reply(self) -> Chosen:
-        """A line that has faded was perhaps not read, so it says nothing."""
-        problem, pointless = self.screen.problem, self.pointless()
-        entries = [MIXED if value == NONE and k in pointless else value for k, value in enumerate(self.values)]
-        return Chosen(entries, list(map(problem.as_json, self.added)))
+        """A blank line that has faded was perhaps not read, so it says nothing."""
+        skipped = {k for k in self.pointless() if self.values[k] == NONE and not self.screen.ties[k].suggested}
+        entries = [MIXED if k in skipped else value for k, value in enumerate(self.values)]
+        return Chosen(entries, list(map(self.screen.problem.as_json, self.added)))

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from conquire.compiled import Array
-from conquire.core.names import Spellings, listed
 from conquire.core.questions import Json
 from conquire.errors import InputError, located
 from conquire.formats.files import Source, calculus_for
@@ -144,11 +143,6 @@ def project_of(given: Any) -> Project:
 
 def _with_progress(model: Network, document: NetworkSchema) -> Network:
     """The model, with only those relations confirmed that the oracle has allowed."""
-    if document.version is None and (twins := Spellings(model.entities).twins()):
-        raise InputError(
-            f"{listed(map(repr, twins))} differ only in letter case or spacing; give each thing one name,"
-            " or add `version: 2` if they are different things"
-        )
     calculus, confirmed, presumed = model.calculus, model.confirmed.copy(), model.presumed.copy()
     # A name that has been deleted from the problem may be left in these lists, where it says nothing.
     reviewed = np.ix_(*[_positions(model, document.reviewed)] * 2)

@@ -26,14 +26,14 @@ export function chooseScreen(interview, question, picture, send) {
     kept.write(lines.map(({ value, isAdded, pairs, about, name, offered }) => (isAdded ? { value, isAdded, pairs, about, name, offered } : { value })));
   }
 
-  // A line that has faded was perhaps not read, so it says nothing.
+  // A blank line that has faded was perhaps not read, so it says nothing.
   function submit() {
     const unfinished = [...document.querySelectorAll(".search input")].find((input) => input.value.trim());
     if (unfinished) {
       unfinished.focus();
       throw new Error(`“${unfinished.value}” is not added yet. Pick a name, press Enter in the box, or empty it.`);
     }
-    const answer = asked.map((line) => (line.value === "none" && pointless.has(line) ? "mixed" : book.entry(line.value)));
+    const answer = asked.map((line) => (line.value === "none" && !line.suggested && pointless.has(line) ? "mixed" : book.entry(line.value)));
     const added = lines.filter((line) => line.isAdded && isRule(line.value));
     return send(answer, added.map(({ pairs: [[x, y]], value }) => ({ x, y, ...book.entry(value) })));
   }

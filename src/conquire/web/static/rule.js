@@ -22,7 +22,7 @@ export function ruleBook({ menu, single_relations: singles, has_order: hasOrder,
   }
 
   function direction(value) {
-    if (!isRule(value)) return 0;
+    if (!isRule(value) || value.lag < 0) return 0;
     const ways = new Set(singles.filter((own) => value.relations.includes(own.relations[0])).map((own) => own.direction));
     return ways.size === 1 ? [...ways][0] : 0;
   }

@@ -111,4 +111,4 @@ def _drawn(weights: Array, rng: np.random.Generator) -> list[int]:
 def _lines(logic: Logic, pairs: Array) -> int:
     """Repeats share a line."""
     repeats = logic.problem.repeats
-    return int(np.count_nonzero(np.bincount(repeats.cells[pairs])) if repeats else pairs.sum())
+    return int(np.count_nonzero(repeats.counts(pairs)) if repeats else pairs.sum())

@@ -119,7 +119,7 @@ class Forecast:
         """For a pair that has a link, the signs are those that it would have without."""
         codes, (xs, ys) = np.zeros((self.size, self.size), np.uint16), links
         if (repeats := self.problem.repeats).series.max() >= 0:
-            counts = np.bincount(repeats.cells[links][repeats.in_series[links]], minlength=repeats.cell_count + 1)
+            counts = repeats.counts(tuple(side[repeats.in_series[links]] for side in links))
             counts[-1] = 0
             codes |= (counts > 0)[repeats.cells] * BIT["repeated"]
             codes[links] = (counts[repeats.cells[links]] > 1) * BIT["repeated"]

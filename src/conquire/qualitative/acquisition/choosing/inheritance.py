@@ -13,7 +13,7 @@ def inherited(logic: Logic, answered: Array, established: Array) -> Array:
     np.fill_diagonal(old, False)
 
     def count(pairs: Array) -> Array:
-        return np.bincount(cells[pairs & old], minlength=repeats.cell_count + 1)
+        return repeats.counts(pairs & old)
 
     is_free = (count(old) > 1) & (count(~logic.implied) > 0) & (count(logic.linked | ~(answered | logic.implied)) == 0)
     is_free[-1] = False

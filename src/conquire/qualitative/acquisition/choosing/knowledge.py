@@ -19,10 +19,11 @@ from conquire.qualitative.acquisition.choosing.forecast import Forecast, Odds
 from conquire.qualitative.acquisition.choosing.inheritance import inherited
 from conquire.qualitative.acquisition.choosing.logic import Logic
 from conquire.qualitative.acquisition.choosing.testimony import Claim, Testimony, Withdrawn
-from conquire.qualitative.choices import Recall, Tie, latest_turn
+from conquire.qualitative.choices import Choice, Recall, Tie, latest_turn
 from conquire.qualitative.logs import as_log
 from conquire.qualitative.model import QualitativeModel
 from conquire.qualitative.pairs import Pairs
+from conquire.qualitative.rules import Rule
 
 Chosen = Mapping[Tie | Recall, Value]
 READ_BACK, CONFIRMED = 2, 3
@@ -34,15 +35,25 @@ class ChoiceKnowledge(Knowledge):
 
     examples_clash: str | None = None
 
-    def __init__(self, problem: QualitativeModel, options: Options, chosen: Chosen, given: Given) -> None:
-        self.problem, self.options, self._given = problem, options, given
-        self.size, self._known = len(problem.entities), problem.without_presumptions()
+    def __init__(
+        self, problem: QualitativeModel, options: Options, chosen: Chosen, given: Given, unread: Sequence[Rule] = ()
+    ) -> None:
+        """`unread` are rules of the problem that count as chosen once, and so can be taken back."""
+        self.options, self._given, self.size = options, given, len(problem.entities)
+        if unread:
+            loose = np.zeros((self.size, self.size), bool)
+            for i, j, *_ in unread:
+                loose[i, j] = loose[j, i] = True
+            problem = problem.without_rules_on(loose)
+            earlier = (Tie(problem, pairs, 0, Choice(*rule[2:])) for pairs, rule in problem.repeats.gathered(unread))
+            chosen = {**{tie: tie.suggested for tie in earlier}, **chosen}
+        self.problem, self._known = problem, problem.without_presumptions()
         self._own_rules = self._known.stated_rules()
         self.pending: set[Question] = set()
         self.testimony = Testimony(self.size)
         self._logic: tuple[int, Logic] | None = None
         self._odds: Odds | None = None
-        self._latest_turn = 0
+        self._latest_turn: int | None = None
         """That of the latest answer, unless it corrects an older one."""
         self._final = self._final_in_the_problem()
         self._inherited = self._inherited_pairs(chosen)
@@ -68,6 +79,11 @@ class ChoiceKnowledge(Knowledge):
         if self._odds is None:
             self._odds = self.forecast.odds(self.logic, self.testimony, self._final | self._inherited)
         return self._odds
+
+    @property
+    def has_inherited(self) -> bool:
+        """Whether new repeats are taken to have no other rules than the earlier ones have."""
+        return bool((self._inherited & ~self.logic.implied).any())
 
     def open_pairs(self) -> Array:
         """Those that need an answer, in both directions."""
@@ -97,7 +113,7 @@ class ChoiceKnowledge(Knowledge):
         if not isinstance(question, Tie | Recall):
             return False
         self.testimony.add(question, value)
-        self._odds, self._latest_turn = None, question.turn * (question.turn == self.testimony.turn)
+        self._odds, self._latest_turn = None, question.turn if 0 < question.turn == self.testimony.turn else None
         return True
 
     def prepare(self) -> None:
@@ -130,7 +146,7 @@ class ChoiceKnowledge(Knowledge):
 
     def claim(self) -> str:
         claim = "every pair was shown or follows from the rules, and every rule was read back"
-        if (self._inherited & ~self.logic.implied).any():
+        if self.has_inherited:
             claim += "; new repeats are taken to have no other rules than the earlier ones have"
         return f"{claim}; rules about three or more at once were not asked"
 
@@ -167,6 +183,7 @@ class ChoiceKnowledge(Knowledge):
         model = self._model_of(logic.claims if logic.clash else logic.direct)
         for i, j in (claim.rule[:2] for claim in self.unread()):  # They hold, but are not final.
             answered[i, j] = answered[j, i] = False
+        # A pair that had an answer is confirmed as it stands; one that was spared, only as far as its order goes.
         stated = model.labels != model.calculus.universal
         confirmed = np.where(answered, model.labels, self._known.confirmed & model.labels)
         if logic.clash is None:
@@ -224,6 +241,7 @@ class ChoiceKnowledge(Knowledge):
         return estimates.rules_missing(self.logic, self.odds)
 
     def _final_in_the_problem(self) -> Array:
+        """The pairs whose relations are all confirmed, or impossible."""
         known = self._known
         final = np.asarray(known.labels & ~known.confirmed == 0, bool)
         np.fill_diagonal(final, True)
@@ -233,10 +251,11 @@ class ChoiceKnowledge(Knowledge):
         return final
 
     def _inherited_pairs(self, chosen: Chosen) -> Array:
-        """After each edit that added repeats, by what had been chosen until then. A model counts as the first."""
+        """After each edit that added repeats, by what had been chosen until then; or by a finished model."""
         pairs, repeats = np.zeros((self.size, self.size), bool), self.problem.repeats
         free = self._known.labels == self.problem.calculus.universal
-        stages = [(0, ((self._known.confirmed != 0) & free).any(axis=1))]
+        in_the_model = ((self._known.confirmed != 0) & free).any(axis=1)
+        stages = [(0, in_the_model)] if self.problem.status == "converged" else []
         for past in self._given.past:
             stages.append((latest_turn(past.answers), np.isin(self.problem.entities, list(past.names.values()))))
         for turn, established in stages:

@@ -12,6 +12,7 @@ from conquire.compiled import Array
 from conquire.core.conflicts import minimal_subset
 from conquire.qualitative import rules
 from conquire.qualitative.acquisition.choosing.testimony import Claim
+from conquire.qualitative.calculus import Cell
 from conquire.qualitative.model import QualitativeModel
 from conquire.qualitative.precedence import Precedence
 from conquire.qualitative.rules import Rule
@@ -32,7 +33,10 @@ class Logic:
         self._order = order = Precedence(calculus, size, self.cells, self.instants)
         self.before = order.before
         """`before[i, j]`: whether i must be over when j starts."""
-        needed = [bool(rule.lag) or not implied for rule, implied in zip(every, order.implied)]
+        follows = order.implied
+        if any(rule.lag for rule in every):  # What a lag gives depends on the durations, which may change.
+            follows = Precedence(calculus, size, list(map(self._without_lag, every)), self.instants).implied
+        needed = [bool(rule.lag) or not implied for rule, implied in zip(every, follows)]
         self.direct = [claim for claim, is_needed in zip(claims, needed[len(given) :]) if is_needed]
         """The claims that do not follow from the others."""
         self.links = [rule for rule, is_needed in zip(every, needed) if is_needed]
@@ -106,6 +110,14 @@ class Logic:
         if not self._is_evident() and is_refuted(self.problem.with_rules([claim.rule for claim in self.direct])):
             self._blame(is_refuted)
         self._is_checked = True
+
+    def _without_lag(self, rule: Rule) -> Cell:
+        is_lead = rule.lag < 0
+        return (
+            rule.i,
+            rule.j,
+            self.problem.calculus.universal if is_lead else self.problem.label_under(rule._replace(lag=0)),
+        )
 
     def _is_evident(self) -> bool:
         """Whether the entities can simply be taken one at a time, as they can under links without a loop."""

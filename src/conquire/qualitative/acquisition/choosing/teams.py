@@ -14,8 +14,7 @@ def disagreements(answers: Sequence[Answer], logic: Logic) -> list[list[Answer]]
     last_words = defaultdict[Pairs, dict[str, Answer]](dict)
     for answer in answers:
         if isinstance(answer.question, Tie) and answer.value not in (None, MIXED):
-            pairs = answer.question.pairs
-            last_words[pairs if pairs.is_repeat else Pairs.single(*sorted(pairs.first))][answer.respondent] = answer
+            last_words[answer.question.pairs.either_way][answer.respondent] = answer
     standing = {claim.rule for claim in logic.claims}
 
     def is_undone(answer: Answer) -> bool:

@@ -6,11 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conquire.compiled import Array
 from conquire.core.questions import Value
 from conquire.qualitative.calculus import Label
 from conquire.qualitative.choices import MIXED, NONE, Choice, Recall, Tie
 from conquire.qualitative.pairs import Pairs
 from conquire.qualitative.rules import Rule
+
+MOST_LOOKS = 100
+"""So that a count fits a byte."""
 
 
 @dataclass
@@ -71,38 +75,47 @@ class Testimony:
             return
         if value == MIXED and not line.pairs.is_repeat:
             self._skips[line.pairs] += 1
-            if self._skips[line.pairs] == 1:
+            if (
+                self._skips[line.pairs] == 1
+            ):  # It had faded. A second time counts as "don't know", or it would never end.
                 return
-            value = None  # So that nobody is asked for ever.
-        xs, ys = line.pairs.arrays()
-        both = np.concatenate([xs, ys]), np.concatenate([ys, xs])
         shown = self._take_shown(line)
-        self.disputed.pop(line.pairs, None)
-        if not line.pairs.is_repeat:
-            self.disputed.pop(Pairs.single(*line.pairs.first[::-1]), None)
-        if value == NONE or isinstance(value, Choice):
-            self.looks[both] = np.minimum(self.looks[both], 100) + 1
-            self.unknown[both] = False
-        else:
-            for i, j, *_ in shown:  # Nothing is known any more of a pair whose rule is in doubt.
-                self.looks[i, j] = self.looks[j, i] = 0
-        if isinstance(value, Choice):
-            for rule in line.rules(value):
-                self._claim(rule, line, value, shown.pop(rule, None))
-        elif value is None:
-            self.unknown[both] = True
-        elif value == MIXED:
-            self.mixed.setdefault(line.pairs, []).append(line.turn)
-            for i, j in line.pairs.listed() if self.looks[both].all() else ():  # An earlier "none" was a slip.
-                self.looks[i, j] = self.looks[j, i] = bool(self._claims.get(frozenset((i, j))))
-        elif shown:
-            rule = next(iter(shown))
-            if line.pairs.is_repeat and line.suggested:
-                self.disputed[line.pairs] = Withdrawn(line.suggested, was_cleared=True)
-            else:
-                self.disputed[Pairs.single(rule.i, rule.j)] = Withdrawn(Choice(*rule[2:]), bool(line.suggested))
-            self.withdrawn_ticks += [rule for rule, claim in shown.items() if claim.is_tick][:1]
         self.revision += bool(shown)
+        self.disputed.pop(line.pairs, None)
+        self.disputed.pop(Pairs.single(*line.pairs.first[::-1]), None)
+        if isinstance(value, Choice):
+            self._note_a_look(line.pairs)
+            for rule in line.rules(value):
+                self._claim(rule, line, value, shown.get(rule))
+        elif value == NONE:
+            self._note_a_look(line.pairs)
+            self._note_withdrawn(line, shown)
+        else:
+            self._note_no_answer(line, shown, varies=not line.is_unanswered_by(value))
+
+    def _note_a_look(self, pairs: Pairs) -> None:
+        both = _both_ways(pairs)
+        self.looks[both], self.unknown[both] = np.minimum(self.looks[both], MOST_LOOKS) + 1, False
+
+    def _note_withdrawn(self, line: Tie, shown: dict[Rule, Claim]) -> None:
+        if (rule := next(iter(shown), None)) is None:
+            return
+        if line.pairs.is_repeat and line.suggested:
+            self.disputed[line.pairs] = Withdrawn(line.suggested, was_cleared=True)
+        else:
+            self.disputed[Pairs.single(rule.i, rule.j)] = Withdrawn(Choice(*rule[2:]), bool(line.suggested))
+        self.withdrawn_ticks += [own for own, claim in shown.items() if claim.is_tick][:1]
+
+    def _note_no_answer(self, line: Tie, shown: dict[Rule, Claim], varies: bool) -> None:
+        for i, j, *_ in shown:  # Nothing is known any more of a pair whose rule is in doubt.
+            self.looks[i, j] = self.looks[j, i] = 0
+        if not varies:
+            self.unknown[_both_ways(line.pairs)] = True
+            return
+        self.mixed.setdefault(line.pairs, []).append(line.turn)
+        if self.looks[line.pairs.arrays()].all():  # An earlier "none" was a slip.
+            for i, j in line.pairs.listed():
+                self.looks[i, j] = self.looks[j, i] = bool(self._claims.get(frozenset((i, j))))
 
     def _take_shown(self, line: Tie) -> dict[Rule, Claim]:
         """An answer replaces the rule that its line showed. A blank line for one pair stands for any of its rules."""
@@ -123,3 +136,8 @@ class Testimony:
         was_kept = choice == line.suggested and not line.is_added
         claim.kept, claim.stated = claim.kept + was_kept, claim.stated + (not was_kept)
         claim.tie, claim.choice, own[rule.i, rule.label] = line, choice, claim
+
+
+def _both_ways(pairs: Pairs) -> tuple[Array, Array]:
+    xs, ys = pairs.arrays()
+    return np.concatenate([xs, ys]), np.concatenate([ys, xs])

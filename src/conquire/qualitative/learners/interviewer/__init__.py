@@ -20,7 +20,7 @@ def interviewer(knowledge: ChoiceKnowledge) -> Learner:
     while not knowledge.collapsed:
         turn = max(turn, knowledge.testimony.turn) + 1
         if screen := _next_screen(Desk(knowledge, turn)):
-            screen.before = knowledge.logic.before
+            screen.before = knowledge.logic.before if knowledge.logic.clash is None else None
         elif not knowledge.pending:
             knowledge.conclude(time.monotonic() + knowledge.options.time_limit, thorough=True)
             if not knowledge.unconfirmed_clash():

@@ -50,6 +50,8 @@ class Board:
     reading: tuple[Array, Array]
     """The seconds that each row's name takes, and each column's."""
     pairs: Callable[[int, int], Pairs]
+    titles: tuple[Callable[[int], str], Callable[[int], str]]
+    """Of a row, and of a column."""
 
 
 class Desk:
@@ -130,12 +132,12 @@ class Desk:
         if not repeats:
             yield self._of_entities(wanted)
             return
-        alone = np.zeros_like(wanted)
+        alone = np.zeros_like(wanted)  # Those that were said to vary are asked in runs of levels, or one by one.
         for pairs in self.mixed:
             _mark(alone, pairs, True)
         # A line that holds a known rule could only be mixed, unless the rule may hold all through a series.
         linked = knowledge.logic.linked & (again | ~repeats.in_series)
-        has_link = np.bincount(repeats.cells[linked], minlength=repeats.cell_count + 1) > 0
+        has_link = repeats.counts(linked) > 0
         irregular = self._irregular & ~alone
         yield self._of_kinds(wanted & ~alone & ~has_link[repeats.cells] & ~irregular)
         if (wanted := wanted & (self._one_by_one | irregular | ~repeats.in_series)).any():
@@ -147,7 +149,7 @@ class Desk:
         logic, repeats = self.knowledge.logic, self.problem.repeats
 
         def occurs(pairs: Array) -> Array:
-            return np.bincount(repeats.cells[pairs], minlength=repeats.cell_count + 1) > 0
+            return repeats.counts(pairs) > 0
 
         untied = ~(self.knowledge.open_pairs() | logic.linked | logic.in_order_or_implied)
         np.fill_diagonal(untied, False)
@@ -160,8 +162,18 @@ class Desk:
         backward = self.knowledge.odds.missing * wanted
         forward, reading = np.ascontiguousarray(backward.T), self._reading(self.problem.entities)
         chance = np.minimum(forward, self.knowledge.odds.prior.T) if self.problem.calculus.order else forward + backward
-        rows = np.arange(len(wanted))
-        return Board(wanted, 1, forward, backward, chance, rows, (reading, reading), lambda y, x: Pairs.single(x, y))
+        rows, title = np.arange(len(wanted)), self.problem.entities.__getitem__
+        return Board(
+            wanted,
+            1,
+            forward,
+            backward,
+            chance,
+            rows,
+            (reading, reading),
+            lambda y, x: Pairs.single(x, y),
+            (title, title),
+        )
 
     def _of_kinds(self, wanted: Array) -> Board:
         repeats, missing = self.problem.repeats, self.knowledge.odds.missing
@@ -176,7 +188,7 @@ class Desk:
             x, y = np.argwhere(repeats.cells[np.ix_(xs, ys)] == row * shape[1] + column)[0]
             return repeats.like(xs[x], ys[y])
 
-        kinds, steps = np.array(repeats.columns).T
+        titles, (kinds, steps) = (repeats.row_title, repeats.column_title), np.array(repeats.columns).T
         reading = self._reading([self.problem.entities[kind.members[0]] for kind in repeats.kinds])
         reading += [parameters.WORD * (len(kind.members) > 1) for kind in repeats.kinds]
         row_of = np.where(steps <= Step.SAME, kinds, -1)
@@ -186,7 +198,7 @@ class Desk:
         chances[by_looks] = 0
         too_likely = by_looks & (sums[1] + sums[2] > parameters.LOOKALIKES)
         sums = [np.where(too_likely, 0, own) for own in sums]
-        return Board(sums[0] > 0, sums[0], sums[1], sums[2], chances, row_of, (reading, reading[kinds]), pairs)
+        return Board(sums[0] > 0, sums[0], sums[1], sums[2], chances, row_of, (reading, reading[kinds]), pairs, titles)
 
     @staticmethod
     def _reading(names: Sequence[str]) -> Array:

@@ -1,5 +1,7 @@
 """Small grids of tasks against tasks, packed with the likeliest open pairs."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 
 from conquire.compiled import Array
@@ -52,46 +54,69 @@ def _later_cost(board: Board) -> Array:
     return board.open * np.add.outer((rows + LINE).astype(np.float32), columns.astype(np.float32))
 
 
+@dataclass
+class _Side:
+    """The rows of a grid that is being packed, or its columns. Arrays have an entry for each of the board's."""
+
+    reading: Array
+    chosen: list[int] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.gains, self.cells = np.zeros((2, len(self.reading)))
+        """What each would add with those chosen on the other side, and in how many cells."""
+        self.barred = np.zeros(len(self.reading), bool)
+
+    def rates(self, cells_left: float) -> Array:
+        may_join = ~self.barred & (self.cells <= cells_left)
+        return np.asarray(self.gains / (self.reading + LINE * self.cells) * may_join)
+
+
 class _Packing:
     """Grows from one row by the name that adds most for its reading time, and keeps the best size."""
 
     def __init__(self, board: Board, worth: Array, peaks: Array, seed: int) -> None:
         self.rate, self.rows, self.columns = 0.0, list[int](), list[int]()
-        sides: tuple[list[int], list[int]] = [], []
-        # For each row and each column: what it would add, in how many cells, and whether it may join.
-        gains, cells = ([np.zeros(size) for size in worth.shape] for _ in range(2))
-        barred = [np.zeros(size, bool) for size in worth.shape]
-        total, lines, seconds, side, name = 0.0, 0, SCREEN + HEADING, 0, seed
-        while True:
-            total, lines = total + gains[side][name], lines + cells[side][name]
-            seconds += board.reading[side][name] + LINE * cells[side][name]
-            sides[side].append(name)
-            if total / seconds > self.rate:
-                self.rate, self.rows, self.columns = total / seconds, sides[0].copy(), sides[1].copy()
-            gains[1 - side] += worth[:, name] if side else worth[name]
-            cells[1 - side] += board.open[:, name] if side else board.open[name]
-            barred[side][name] = True
-            if side and board.row_of[name] >= 0:
-                barred[0][board.row_of[name]] = True
-            barred[1] |= (board.row_of == name) & (side == 0) | (len(sides[1]) == COLUMNS)
-            rates = [
-                gain / (reading + LINE * count) * (~bar & (lines + count <= CHECKLIST_LIMIT))
-                for gain, reading, count, bar in zip(gains, board.reading, cells, barred)
-            ]
-            side = int(rates[1].max() > rates[0].max())
-            name = int(rates[side].argmax())
-            if not rates[side][name] and len(sides[1]) < COLUMNS:  # Stray pairs can share a screen.
-                side, name = 0, int((peaks * ~barred[0] * (cells[0] == 0)).argmax())
-                rates[0][name] = peaks[name] * ~barred[0][name] * (cells[0][name] == 0)
-            if not rates[side][name] or sum(map(len, sides)) == NAME_LIMIT:
-                break
+        self._board, self._worth, self._peaks = board, worth, peaks
+        self._rows, self._columns = map(_Side, board.reading)
+        self._found, self._cells, self._seconds = 0.0, 0.0, SCREEN + HEADING
+        self._add(self._rows, seed)
+        while len(self._rows.chosen) + len(self._columns.chosen) < NAME_LIMIT and (following := self._next()):
+            self._add(*following)
+
+    def _add(self, side: _Side, name: int) -> None:
+        board, rows, columns = self._board, self._rows, self._columns
+        self._found, self._cells = self._found + side.gains[name], self._cells + side.cells[name]
+        self._seconds += side.reading[name] + LINE * side.cells[name]
+        side.chosen.append(name)
+        side.barred[name] = True
+        if self._found / self._seconds > self.rate:
+            self.rate, self.rows, self.columns = self._found / self._seconds, rows.chosen.copy(), columns.chosen.copy()
+        if side is rows:
+            columns.gains += self._worth[name]
+            columns.cells += board.open[name]
+            columns.barred |= board.row_of == name
+        else:
+            rows.gains += self._worth[:, name]
+            rows.cells += board.open[:, name]
+            columns.barred |= len(columns.chosen) == COLUMNS
+            if board.row_of[name] >= 0:
+                rows.barred[board.row_of[name]] = True
+
+    def _next(self) -> tuple[_Side, int] | None:
+        rows, columns = self._rows, self._columns
+        row_rates, column_rates = (side.rates(CHECKLIST_LIMIT - self._cells) for side in (rows, columns))
+        if column_rates.max() > row_rates.max():
+            return columns, int(column_rates.argmax())
+        if not row_rates.any() and len(columns.chosen) < COLUMNS:  # Stray pairs can share a screen.
+            row_rates = self._peaks * (~rows.barred & (rows.cells == 0))
+        return (rows, int(row_rates.argmax())) if row_rates.any() else None
 
 
 def _drawn(desk: Desk, board: Board, packing: _Packing, again: bool) -> Choose:
     """Early rows and late columns come first, so that a tick there makes other cells pointless."""
     cells = {(r, c): board.pairs(r, c) for r in packing.rows for c in packing.columns if board.open[r, c]}
     row_pairs, column_pairs = ({cell[side]: pairs for cell, pairs in cells.items()} for side in (0, 1))
-    before, repeats = desk.knowledge.logic.before, desk.problem.repeats
+    before = desk.knowledge.logic.before
     xs, ys = [pairs.xs[-1] for pairs in column_pairs.values()], [pairs.ys[-1] for pairs in row_pairs.values()]
     rows = sorted(row_pairs, key=lambda row: (before[ys, row_pairs[row].ys[-1]].sum(), row))
     columns = sorted(column_pairs, key=lambda column: (-before[xs, column_pairs[column].xs[-1]].sum(), -column))
@@ -101,6 +126,6 @@ def _drawn(desk: Desk, board: Board, packing: _Packing, again: bool) -> Choose:
         for c, column in enumerate(columns)
         if (row, column) in cells
     ]
-    row_sides = [Side(repeats.sides(row_pairs[row])[1], row_pairs[row].ys) for row in rows]
-    column_sides = [Side(repeats.sides(column_pairs[column])[0], column_pairs[column].xs) for column in columns]
+    row_sides = [Side(board.titles[0](row), row_pairs[row].ys) for row in rows]
+    column_sides = [Side(board.titles[1](column), column_pairs[column].xs) for column in columns]
     return Choose.grid(desk.problem, lines, (row_sides, column_sides), again)

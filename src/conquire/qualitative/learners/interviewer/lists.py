@@ -43,8 +43,9 @@ def from_memory(desk: Desk) -> Offer | None:
     asked[[line.entity for line in knowledge.pending if isinstance(line, Recall)]] = True
     expected = missing.sum(axis=0) * ~asked
     for members in (kind.members for kind in problem.repeats.kinds if kind.unit):  # One speaks for all its repeats.
-        own = expected[members[len(members) // 2]] * ~asked[members].any()
-        expected[members], expected[members[len(members) // 2]] = 0, own
+        middle = members[len(members) // 2]
+        own = 0 if asked[members].any() else expected[middle]
+        expected[members], expected[middle] = 0, own
     best = np.argsort(-expected, kind="stable")[:CANDIDATES].tolist()
     if not (best := [y for y in best if expected[y] > 0]):
         return None

@@ -100,11 +100,11 @@ class Testimony:
     def _note_withdrawn(self, line: Tie, shown: dict[Rule, Claim]) -> None:
         if (rule := next(iter(shown), None)) is None:
             return
-        if line.pairs.is_repeat and line.suggested:
-            self.disputed[line.pairs] = Withdrawn(line.suggested, was_cleared=True)
+        if line.pairs.is_repeat:
+            self.disputed[line.pairs] = Withdrawn(line.suggested or shown[rule].choice, bool(line.suggested))
         else:
             self.disputed[Pairs.single(rule.i, rule.j)] = Withdrawn(Choice(*rule[2:]), bool(line.suggested))
-        self.withdrawn_ticks += [own for own, claim in shown.items() if claim.is_tick][:1]
+        self.withdrawn_ticks += [own for own, claim in shown.items() if claim.is_tick][len(shown) // 2 :][:1]
 
     def _note_no_answer(self, line: Tie, shown: dict[Rule, Claim], varies: bool) -> None:
         for i, j, *_ in shown:  # Nothing is known any more of a pair whose rule is in doubt.
@@ -118,13 +118,16 @@ class Testimony:
                 self.looks[i, j] = self.looks[j, i] = bool(self._claims.get(frozenset((i, j))))
 
     def _take_shown(self, line: Tie) -> dict[Rule, Claim]:
-        """An answer replaces the rule that its line showed. A blank line for one pair stands for any of its rules."""
+        """An answer replaces the rule that its line showed. A blank one stands for any rule of just its pairs."""
         shown = []
         if line.suggested:
             shown = [self._claims[frozenset(r[:2])].pop((r.i, r.label), None) for r in line.rules(line.suggested)]
-        elif not line.pairs.is_repeat:
-            own = self._claims[frozenset(line.pairs.first)]
-            shown = [own.pop(key) for key, claim in list(own.items()) if claim.tie.turn != line.turn]
+        else:
+            for own in filter(None, map(self._claims.get, map(frozenset, line.pairs.listed()))):
+                earlier = {key: claim.tie for key, claim in own.items() if claim.tie.turn != line.turn}
+                shown += [
+                    own.pop(key) for key, tie in earlier.items() if not line.pairs.is_repeat or tie.pairs == line.pairs
+                ]
         return {claim.rule: claim for claim in shown if claim}
 
     def _claim(self, rule: Rule, line: Tie, choice: Choice, earlier: Claim | None) -> None:

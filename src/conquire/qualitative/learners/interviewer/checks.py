@@ -29,7 +29,7 @@ def read_back(desk: Desk) -> Offer | None:
         if claim.looks < least or odds > parameters.DOUBT:
             tie = _line(desk, claim)
             is_fresh_tick = claim.is_tick and claim.looks == 1 and tie.suggested == (desk.problem.calculus.order, 0)
-            if is_fresh_tick and chance < 0.5 and not tie.pairs.is_repeat:
+            if is_fresh_tick and (chance < 0.5 or tie.pairs.is_repeat):
                 tie.suggested = None
             doubts[tie] = odds / (1 + odds)
     blank = [tie for tie in doubts if not tie.suggested]

@@ -55,7 +55,7 @@ def test_an_exception_is_found_in_a_few_screens(kind, level):
     target = tower(10, **{kind: [(f"{first} level {level}", f"{second} level {level}")]})
     result, _ = interviewed(target)
     assert_exact(result, target)
-    assert result.questions <= interviewed(tower(10))[0].questions + 15
+    assert result.questions <= interviewed(tower(10))[0].questions + 15 and len(result.model.describe()) <= 13
 
 
 @pytest.mark.parametrize("route", ["journal", "model"])

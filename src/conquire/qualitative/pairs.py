@@ -60,15 +60,21 @@ class Pairs(NamedTuple):
         runs = [xs[start:stop] for start, stop in self.runs]
         return np.concatenate(runs), np.repeat(self.ys, list(map(len, runs)))
 
+    @property
+    def levels(self) -> int:
+        """Those of the ys, or of the xs if there is one y."""
+        return len(self.ys) if len(self.ys) > 1 else len(self.xs)
+
+    def part(self, start: int, stop: int) -> "Pairs":
+        """Those on a run of the `levels`."""
+        if len(self.ys) == 1:
+            return Pairs(self.xs[start:stop], self.ys, ((0, stop - start),))
+        return Pairs.of(self.xs, ((y, *run) for y, run in zip(self.ys[start:stop], self.runs[start:stop]))) or self
+
     def parts(self, count: int) -> list["Pairs"]:
         """Cut into at most this many runs of levels."""
-        if len(self.ys) > 1:
-            pieces = np.array_split(np.column_stack([self.ys, self.runs]), count)
-            found = [Pairs.of(self.xs, map(tuple, piece.tolist())) for piece in pieces]
-        else:
-            pieces = np.array_split(np.array(self.xs), count)
-            found = [Pairs.of(piece.tolist(), [(self.ys[0], 0, len(piece))]) for piece in pieces]
-        return [part for part in found if part]
+        pieces = np.array_split(np.arange(self.levels), min(count, self.levels))
+        return [self.part(int(piece[0]), int(piece[-1]) + 1) for piece in pieces]
 
     def moved(self, places: Mapping[int, int]) -> "Pairs | None":
         """Those whose entities still have a place, in terms of the new places."""

@@ -70,15 +70,30 @@ class Repeats:
         return Pairs.of(xs, zip(ys, starts.tolist(), stops.tolist())) or Pairs.single(x, y)
 
     def gathered(self, rules: Sequence[Rule]) -> Iterator[tuple[Pairs, Rule]]:
-        """The rules with their pairs. One that holds all through a series comes once, with all of them."""
+        """The rules with their pairs. One that holds all through a series, or on a run of levels, comes once."""
         stated, done = set(rules), set[Rule]()
         for rule in rules:
             if rule not in done:
-                pairs = self.like(rule.i, rule.j) if self.in_series[rule[:2]] else Pairs.single(rule.i, rule.j)
-                if not all(rule._replace(i=i, j=j) in stated for i, j in pairs.listed()):
-                    pairs = Pairs.single(rule.i, rule.j)
+                pairs = self._run_with(rule, stated) if self.in_series[rule[:2]] else Pairs.single(rule.i, rule.j)
                 done.update(rule._replace(i=i, j=j) for i, j in pairs.listed())
                 yield pairs, rule
+
+    def _run_with(self, rule: Rule, stated: set[Rule]) -> Pairs:
+        """The neighbouring levels on which the same rule is stated."""
+        pairs = self.like(rule.i, rule.j)
+
+        def holds(level: int) -> bool:
+            own = pairs.part(level, level + 1).listed() if 0 <= level < pairs.levels else None
+            return own is not None and all(rule._replace(i=i, j=j) in stated for i, j in own)
+
+        first = last = pairs.ys.index(rule.j) if len(pairs.ys) > 1 else pairs.xs.index(rule.i)
+        if not holds(first):
+            return Pairs.single(rule.i, rule.j)
+        while holds(first - 1):
+            first -= 1
+        while holds(last + 1):
+            last += 1
+        return pairs.part(first, last + 1)
 
     # All pairs at once
 

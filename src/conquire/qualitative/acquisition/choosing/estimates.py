@@ -61,7 +61,7 @@ def seconds_left(logic: Logic, odds: Odds, open_pairs: Array, unread: int) -> fl
         lines, names = _lines(logic, left) / 2, len(np.unique(problem.repeats.kind_of[left.any(axis=0)]))
         lines /= 1 + min(len(links) / len(left), parameters.REAL_LINKS_ORDER_MORE)
         names_read = lines / parameters.CELLS_A_NAME + names
-        found = len({problem.repeats.like(*link) for link in links}) if problem.repeats else len(links)
+        found = len({problem.repeats.cells.item(link) for link in links}) if problem.repeats else len(links)
         costs.append(lines * LINE + names_read * per_name + found * (CLICK + TYPED_RULE / 2 + per_check))
     return unread * per_check + float(np.mean(costs)) + parameters.SECOND_LOOKS * len(problem.repeats.kinds)
 

@@ -177,10 +177,11 @@ class Desk:
 
     def _of_kinds(self, wanted: Array) -> Board:
         repeats, missing = self.problem.repeats, self.knowledge.odds.missing
-        shape, cells = (len(repeats.kinds), len(repeats.columns)), repeats.cells[wanted]
+        wanted = wanted & (repeats.cells < repeats.cell_count)
+        shape, cells = (len(repeats.kinds), len(repeats.columns)), repeats.cells[wanted].astype(np.intp)
         forward, size = missing[wanted], shape[0] * shape[1]
-        sums = [np.bincount(cells, own, size + 1)[:size].reshape(shape) for own in (None, forward, missing.T[wanted])]
-        chance = np.zeros(size + 1, np.float32)
+        sums = [np.bincount(cells, own, size).reshape(shape) for own in (None, forward, missing.T[wanted])]
+        chance = np.zeros(size, np.float32)
         np.maximum.at(chance, cells, np.minimum(forward, self.knowledge.odds.prior[wanted]))
 
         def pairs(row: int, column: int) -> Pairs:
@@ -192,7 +193,7 @@ class Desk:
         reading = self._reading([self.problem.entities[kind.members[0]] for kind in repeats.kinds])
         reading += [parameters.WORD * (len(kind.members) > 1) for kind in repeats.kinds]
         row_of = np.where(steps <= Step.SAME, kinds, -1)
-        chances = chance[:size].reshape(shape)
+        chances = chance.reshape(shape)
         is_lookalike = np.array([len(kind.members) > 1 and not kind.unit for kind in repeats.kinds])
         by_looks = is_lookalike[:, None] | is_lookalike[kinds]
         chances[by_looks] = 0

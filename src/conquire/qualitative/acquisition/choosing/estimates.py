@@ -19,7 +19,9 @@ from conquire.qualitative.acquisition.choosing.parameters import CLICK, LINE, SC
 from conquire.qualitative.precedence import Precedence
 from conquire.qualitative.screens import NAME_LIMIT
 
-EM_STEPS = 30
+FITTING_STEPS = 30
+HUB = 4
+"""A task with more links than this, such as the last one, says nothing more of the others."""
 DRAWS, DRAWN_PAIRS = 8, 100_000
 """The most plans that are imagined for one estimate, and the most pairs in them all."""
 
@@ -73,18 +75,17 @@ def _lacking(logic: Logic, odds: Odds, side: int) -> Lacking:
     """
     size, weight = len(odds.prior), parameters.LOOSE_ENDS_WEIGHT
     known = np.bincount([rule[:2][side] for rule in logic.links], minlength=size)
+    known = np.minimum(known, HUB)
     unseen = odds.unseen[side]
     loose, extra = parameters.LOOSE_ENDS, parameters.FURTHER_LINKS
-    for _ in range(EM_STEPS):
+    for _ in range(FITTING_STEPS):
         all_unseen = (1 - loose) * unseen * np.exp(-extra * (1 - unseen))
         has_any = np.where(known, 1, all_unseen / (all_unseen + loose))
         first = np.where(known, 0, has_any)
         further = has_any * extra * unseen + np.where(known, extra * unseen / (extra * unseen + known + 1e-12), 0)
         loose = ((1 - has_any).sum() + parameters.LOOSE_ENDS * weight) / (size + weight)
-        beyond_one = (known + first + further - has_any).sum()
-        extra = (beyond_one + parameters.FURTHER_LINKS * parameters.FURTHER_WEIGHT) / (
-            has_any.sum() + parameters.FURTHER_WEIGHT
-        )
+        beyond_one = (known + first + further - has_any).sum() + parameters.FURTHER_LINKS * parameters.FURTHER_WEIGHT
+        extra = min(beyond_one / (has_any.sum() + parameters.FURTHER_WEIGHT), parameters.MOST_FURTHER_LINKS)
     return Lacking(first, further)
 
 

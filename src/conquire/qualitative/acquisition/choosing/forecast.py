@@ -69,12 +69,12 @@ class Forecast:
         prior = table[codes]
         unseen *= prior
         missing = unseen / (1 - prior + unseen)
-        shares = [
-            unseen.sum(axis=axis) / (prior.sum(axis=axis, where=possible | logic.linked) + 1e-12) for axis in (1, 0)
-        ]
+        open_prior = prior * possible
+        totals = [open_prior.sum(axis=1 - side) + np.bincount(links[side], prior[links], self.size) for side in (0, 1)]
+        shares = [unseen.sum(axis=1 - side) / (totals[side] + 1e-12) for side in (0, 1)]
         if self.problem.calculus.order:
             _look_under_ticks(missing, logic)
-            _tie_loose_ends(missing, prior * possible, logic)
+            _tie_loose_ends(missing, open_prior, logic)
             _look_under_withdrawn_ticks(missing, logic, testimony)
         return Odds(prior, missing, shares)
 

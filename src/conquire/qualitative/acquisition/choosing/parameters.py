@@ -50,8 +50,8 @@ NEIGHBOURS_TIED, STRANGERS_TIED, AGAINST_THE_ORDER = 0.2, 0.03, 0.05
 of those ties that point upwards."""
 LOOSE_ENDS, LOOSE_ENDS_WEIGHT = 0.1, 4
 """The share of tasks that wait for nothing, or that nothing waits for; and how many tasks that guess is worth."""
-FURTHER_LINKS, FURTHER_WEIGHT = 0.3, 20
-"""How many predecessors the other tasks have besides their first; and how many tasks that guess is worth."""
+FURTHER_LINKS, MOST_FURTHER_LINKS, FURTHER_WEIGHT = 0.3, 1.0, 20
+"""How many predecessors the others have besides their first, usually and at most; and what that guess is worth."""
 ONLY_A_CONSEQUENCE = 1.0
 """The odds that a task whose links were all ticked on blank lines has a closer one that is still missing."""
 UNDER_A_TICK = 4.0

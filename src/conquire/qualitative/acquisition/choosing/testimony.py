@@ -62,6 +62,7 @@ class Testimony:
         self.revision = 0
         """Counts the changes to the rules."""
         self._claims: defaultdict[frozenset[int], dict[tuple[int, Label], Claim]] = defaultdict(dict)
+        self._ever_ticked: set[Pairs] = set()
         self._skips: Counter[Pairs] = Counter()
 
     def claims(self) -> list[Claim]:
@@ -85,6 +86,7 @@ class Testimony:
         self.disputed.pop(Pairs.single(*line.pairs.first[::-1]), None)
         if isinstance(value, Choice):
             self._note_a_look(line.pairs)
+            self._ever_ticked.add(line.pairs)
             for rule in line.rules(value):
                 self._claim(rule, line, value, shown.get(rule))
         elif value == NONE:
@@ -122,7 +124,7 @@ class Testimony:
         shown = []
         if line.suggested:
             shown = [self._claims[frozenset(r[:2])].pop((r.i, r.label), None) for r in line.rules(line.suggested)]
-        else:
+        elif not line.pairs.is_repeat or line.pairs in self._ever_ticked:
             for own in filter(None, map(self._claims.get, map(frozenset, line.pairs.listed()))):
                 earlier = {key: claim.tie for key, claim in own.items() if claim.tie.turn != line.turn}
                 shown += [

@@ -24,15 +24,15 @@ MOMENTS = (0, 0.25, 0.5, 0.75)
 
 
 def generated(size, seed=0):
-    """Most tasks follow the one before. All but the last have a successor, and one link in twenty an overlap."""
+    """Most tasks follow the one before. One link in twenty is an overlap, and no finish is left loose."""
     rng = random.Random(seed)
     words = ["".join(rng.choice("bcdfglmnprst") + rng.choice("aeiou") for _ in range(3)) for _ in range(size)]
     names = [f"{word} {rng.choice(words)}" for word in words]
     pairs = {(max(0, j - (1 if rng.random() < 0.7 else rng.randint(2, 8))), j) for j in range(1, size)}
-    pairs |= {(i, min(size - 1, i + rng.randint(2, 12))) for i in set(range(size - 1)) - {i for i, _ in pairs}}
-    links = [
-        conquire.Link(names[i], names[j], *rng.choices([("FS", 0), ("SS", 1)], [19, 1])[0]) for i, j in sorted(pairs)
-    ]
+    overlaps = {pair for pair in sorted(pairs) if rng.random() < 0.05}
+    loose_ends = sorted(set(range(size - 1)) - {i for i, _ in pairs - overlaps})
+    pairs |= {(i, min(size - 1, i + rng.randint(2, 12))) for i in loose_ends}
+    links = [conquire.Link(names[i], names[j], *["SS", 1] * ((i, j) in overlaps)) for i, j in sorted(pairs)]
     return conquire.Project(conquire.Plan([conquire.Task(name, rng.randint(1, 5)) for name in names], links=links))
 
 

@@ -81,6 +81,7 @@ class QualitativeModel(QualitativeProblem, Model):
     def plain_labels(self) -> Array:
         """The labels as they read best. Relations that were never asked, since they are impossible, may be left out."""
         loose = (self.labels != self.calculus.universal) & (self.labels != self.confirmed) & ~self.presumed
+        loose &= self.confirmed != 0
         if not np.triu(loose, 1).any() or self.status == "collapsed" or self.reasoner().closed(self.labels).empty:
             return self.labels
         needed, labels = self.confirmed | self.open_labels, self.labels.copy()

@@ -210,7 +210,9 @@ def document_of(model: QualitativeModel) -> Json:
     listed_as_free = _free_pairs(model, int(np.count_nonzero(unconfirmed[free])))
     if listed_as_free is not None:
         reviewed[:], unconfirmed[free] = False, 0
-    still_open = unconfirmed & model.open_labels if unconfirmed.any() else unconfirmed
+    # Rules that wait to be read back are open as a whole, which takes no closure to tell.
+    are_unread = listed_as_free is not None and not model.confirmed[unconfirmed != 0].any()
+    still_open = unconfirmed & model.open_labels if unconfirmed.any() and not are_unread else unconfirmed
     unasked = unconfirmed & ~still_open
     links, cells = model.as_stated() if isinstance(model, Project) else ([], calculus.cells(model.plain_labels))
     document = {

@@ -43,7 +43,7 @@ def shuffled(project, with_dates=False):
 
 
 def interview(target, draft, seed, slips):
-    """Whether it was exact, the person, and before each screen: minutes, rules unsaid, and the two estimates."""
+    """Whether it was exact, its minutes, typing's, and for each screen: minutes, rules unsaid, and the estimates."""
     person, log = SimulatedPerson(target, seed, slips), []
     own = conquire.Interview(target.without_constraints(), person=True, draft=draft)
     while screen := own.ask():

@@ -38,14 +38,7 @@ def pieces(text: str, problem: QualitativeProblem) -> list[str]:
 
 def links(piece: str, problem: QualitativeProblem, subject: int) -> list[Typed]:
     """One entry for the subject, which may be several IDs with spaces between."""
-    parts = [(piece, "")] if is_a_name(piece, problem) else [_name_and_rule(piece)]
-    name, code = re.split(r"(?<=[\d\s])(?=[^\W\d]+$)|$", piece, maxsplit=1)
-    if not is_a_name(piece, problem) and is_a_name(name, problem) and code.lower() in problem.calculus.rule_names:
-        parts = [(name, code)]
-    each = [_name_and_rule(word) for word in piece.split()]
-    if not is_a_name(piece, problem) and {folded(name) for name, _ in each} <= set(map(folded, problem.ids())):
-        parts = each or parts
-    found = [Typed(entity(name, problem), rule) for name, rule in parts]
+    found = [Typed(entity(name, problem), rule) for name, rule in _names_and_rules(piece, problem)]
     if any(x == subject for x, _ in found):
         raise InputError(f"{quoted(problem.entities[subject])} cannot be tied to itself")
     return found
@@ -111,6 +104,18 @@ def _lag(text: str, problem: QualitativeProblem, x: int | None) -> float:
     else:
         lag = cells.amount(size) * timing.lengths[x]
     return round(-lag if text[0] == "-" else lag, 9)
+
+
+def _names_and_rules(piece: str, problem: QualitativeProblem) -> list[tuple[str, str]]:
+    if is_a_name(piece, problem):
+        return [(piece, "")]
+    each = [_name_and_rule(word) for word in piece.split()]
+    if each and {folded(name) for name, _ in each} <= set(map(folded, problem.ids())):
+        return each
+    name, code = re.split(r"(?<=[\d\s])(?=[^\W\d]+$)|$", piece, maxsplit=1)  # As in "12 apart".
+    if code.lower() in problem.calculus.rule_names and is_a_name(name, problem):
+        return [(name, code)]
+    return [_name_and_rule(piece)]
 
 
 def _name_and_rule(text: str) -> tuple[str, str]:

@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 from conquire.core.questions import Json
 from conquire.qualitative import rules, wording
-from conquire.qualitative.calculus import Label, members
+from conquire.qualitative.calculus import Label
 from conquire.qualitative.problem import QualitativeProblem
-
-SKETCH_LIMIT = 4
-Span = tuple[int, int]
+from conquire.qualitative.questions import Span, sketches_of
 
 
 class Option(NamedTuple):
@@ -32,12 +30,10 @@ def options(problem: QualitativeProblem) -> list[Option]:
     calculus, found = problem.calculus, []
     codes = {label: code for code, (label, _) in calculus.rule_names.items()}
     for number, (label, text) in enumerate(rules.menu(calculus).items(), 1):
-        code, lag_text, sketches = codes.get(label, str(number)), "", []
+        code, lag_text = codes.get(label, str(number)), ""
         if problem.takes_lags and code.isupper():
             lag_text = f"{problem.timing().unit}s after it {'starts' if code[0] == 'S' else 'ends'}"
-        if calculus.sketches_are_round and label.bit_count() <= SKETCH_LIMIT:
-            spans = [calculus.sketches[calculus.relations[r]] for r in members(calculus.converse(label))]
-            sketches = [(span, calculus.sketches[calculus.relations[calculus.identity]]) for span in spans]
+        sketches = sketches_of(calculus, calculus.converse(label)) if calculus.sketches_are_round else []
         found.append(Option(code, text, label, lag_text, bool(lag_text) and label != calculus.order, sketches))
     return found
 

@@ -2,15 +2,24 @@
 
 from conquire.core.questions import Json, Question
 from conquire.qualitative import wording
-from conquire.qualitative.calculus import Cell, members
+from conquire.qualitative.calculus import Calculus, Cell, Label, members
 from conquire.qualitative.problem import Constraint, QualitativeProblem
 
 SKETCH_LIMIT = 4
 SKETCH_SCALE = 3
+Span = tuple[int, int]
 
 
 def dialects(problem: QualitativeProblem, i: int, j: int) -> wording.Dialects:
     return problem.dialect(i, j), problem.dialect(j, i)
+
+
+def sketches_of(calculus: Calculus, label: Label) -> list[tuple[Span, Span]]:
+    """Spans for x and y under each relation of a label, if there are few enough to take in."""
+    if label.bit_count() > SKETCH_LIMIT or not calculus.sketches:
+        return []
+    y = calculus.sketches[calculus.relations[calculus.identity]]
+    return [(calculus.sketches[calculus.relations[r]], y) for r in members(label)]
 
 
 class RelationQuestion(Question):
@@ -41,13 +50,10 @@ class RelationQuestion(Question):
     def content(self) -> Json:
         return {"items": [item.to_json() for item in self.items]}
 
-    def sketches(self) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-        """Spans for x and y under each listed relation, if there are few enough to take in."""
-        calculus, label = self.problem.dialect(*self.cells[0][:2]), self.cells[0][2]
-        if len(self.cells) > 1 or label.bit_count() > SKETCH_LIMIT or not calculus.sketches:
-            return []
-        y = calculus.sketches[calculus.relations[calculus.identity]]
-        return [(calculus.sketches[calculus.relations[r]], y) for r in members(label)]
+    def sketches(self) -> list[tuple[Span, Span]]:
+        """Only a question about one pair has them."""
+        (i, j, label), *others = self.cells
+        return [] if others else sketches_of(self.problem.dialect(i, j), label)
 
     def drawing(self) -> list[str]:
         names = [name if len(name) <= 24 else name[:23] + "…" for name in self.items[0][:2]]

@@ -20,6 +20,7 @@ from conquire.formats.readers import READERS
 from conquire.interview.families import family_of
 from conquire.interview.interview import Interview
 from conquire.qualitative.calculi import calculus_named
+from conquire.qualitative.screens import ADDED_LIMIT
 
 
 class Upload(Schema):
@@ -121,7 +122,7 @@ class Correction(Schema):
 
 
 class Added(Schema):
-    constraints: list[Json] = Field(max_length=1000)
+    constraints: list[Json] = Field(max_length=ADDED_LIMIT)
 
 
 class Typed(Schema):

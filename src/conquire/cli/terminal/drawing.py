@@ -14,6 +14,7 @@ from conquire.qualitative import menus
 from conquire.qualitative.choices import MIXED, NONE, Choice
 from conquire.qualitative.pairs import Pairs
 from conquire.qualitative.problem import QualitativeProblem
+from conquire.qualitative.questions import Span
 
 BAR_WIDTH = 36
 MARKS: dict[Value, tuple[str, str]] = {NONE: (" ", ""), None: ("?", "don't know"), MIXED: ("~", "it varies")}
@@ -113,7 +114,7 @@ def _table(columns: int) -> Table:
     return table
 
 
-def _regions(spans: tuple[menus.Span, menus.Span]) -> str:
+def _regions(spans: tuple[Span, Span]) -> str:
     """A cut through two regions, such as `([ ] )` for one within the other that touches its edge."""
     (start, end), (other_start, other_end) = spans
     # In one place, what closes comes before what opens, and the smaller region is inside the larger.

@@ -16,7 +16,6 @@ from conquire.qualitative.acquisition.choosing.effort import reading
 from conquire.qualitative.acquisition.choosing.forecast import Odds
 from conquire.qualitative.acquisition.choosing.logic import Logic
 from conquire.qualitative.acquisition.choosing.parameters import CLICK, LINE, SCREEN, TYPED_RULE
-from conquire.qualitative.precedence import Precedence
 from conquire.qualitative.screens import NAME_LIMIT
 
 FITTING_STEPS = 30
@@ -58,7 +57,7 @@ def seconds_left(logic: Logic, odds: Odds, open_pairs: Array, unread: int) -> fl
     for _ in range(np.clip(DRAWN_PAIRS // open_pairs.size, 1, DRAWS)):
         links = _imagined(logic, odds.missing * open_pairs, sides, rng)
         cells = [*logic.cells, *((x, y, problem.calculus.order) for x, y in links)]
-        before = Precedence(problem.calculus, len(open_pairs), cells, logic.instants).before
+        before = problem.precedence(cells).before
         left = open_pairs & ~before & ~before.T
         lines, names = _lines(logic, left) / 2, len(np.unique(problem.repeats.kind_of[left.any(axis=0)]))
         lines /= 1 + min(len(links) / len(left), parameters.REAL_LINKS_ORDER_MORE)

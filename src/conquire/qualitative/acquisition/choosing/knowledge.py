@@ -26,6 +26,7 @@ from conquire.qualitative.pairs import Pairs
 from conquire.qualitative.rules import Rule
 
 Chosen = Mapping[Tie | Recall, Value]
+EVERY_PAIR = slice(None)
 READ_BACK, CONFIRMED = 2, 3
 """How many answers in a row a rule needs before it is final, and before it may be blamed for a collapse."""
 
@@ -85,14 +86,15 @@ class ChoiceKnowledge(Knowledge):
         """Whether new repeats are taken to have no other rules than the earlier ones have."""
         return bool((self._inherited & ~self.logic.implied).any())
 
-    def open_pairs(self) -> Array:
+    def open_pairs(self, among: tuple[Array, Array] | slice = EVERY_PAIR) -> Array:
         """Those that need an answer, in both directions."""
-        return ~(self._final | self._inherited | self.logic.implied) & (self.testimony.looks == 0)
+        settled = self._final[among] | self._inherited[among] | self.logic.implied[among]
+        return np.asarray(~settled & (self.testimony.looks[among] == 0))
 
     def unconfirmed_clash(self) -> list[Claim]:
         """The rules of a clash that may yet turn out to be slips, likeliest first."""
         suspects = [claim for claim in self.logic.clash or () if claim.looks < CONFIRMED and self.options.repair]
-        return sorted(suspects, key=lambda claim: (claim.looks, -claim.first_turn))
+        return sorted(suspects, key=Claim.firmness)
 
     def unread(self) -> list[Claim]:
         """The rules that have yet to be read back."""
@@ -100,8 +102,11 @@ class ChoiceKnowledge(Knowledge):
 
     def disputed(self) -> dict[Pairs, Withdrawn]:
         """The rules that were chosen and then taken back, unless others have settled their pairs since."""
-        settled = self.logic.in_order_or_implied | self.logic.linked
-        return {pairs: rule for pairs, rule in self.testimony.disputed.items() if not settled[pairs.arrays()].all()}
+
+        def is_settled(pairs: tuple[Array, Array]) -> bool:
+            return bool((self.logic.in_order_or_implied[pairs] | self.logic.linked[pairs]).all())
+
+        return {pairs: rule for pairs, rule in self.testimony.disputed.items() if not is_settled(pairs.arrays())}
 
     # Answers
 
@@ -124,7 +129,10 @@ class ChoiceKnowledge(Knowledge):
         return []
 
     def matters(self, question: Question) -> bool:
-        return isinstance(question, Tie) and bool(self._unknown_pairs()[question.pairs.arrays()].any())
+        if not isinstance(question, Tie):
+            return False
+        pairs = question.pairs.arrays()
+        return bool((self.testimony.unknown[pairs] & self.open_pairs(pairs)).any())
 
     # The conclusion
 
@@ -177,7 +185,7 @@ class ChoiceKnowledge(Knowledge):
         status: Status = "collapsed" if self.collapsed else "incomplete"
         answered = (self.testimony.looks > 0) | self._inherited
         while logic.clash and status == "incomplete":
-            weakest = min(logic.clash, key=lambda claim: (claim.looks, -claim.first_turn))
+            weakest = min(logic.clash, key=Claim.firmness)
             answered[weakest.rule[:2]] = answered[weakest.rule[1::-1]] = False
             logic = self._logic_of([claim for claim in logic.claims if claim is not weakest])
         model = self._model_of(logic.claims if logic.clash else logic.direct)
@@ -233,9 +241,6 @@ class ChoiceKnowledge(Knowledge):
 
     def _model_of(self, claims: Sequence[Claim]) -> QualitativeModel:
         return self._known.with_rules([claim.rule for claim in claims])
-
-    def _unknown_pairs(self) -> Array:
-        return self.testimony.unknown & self.open_pairs()
 
     def _rules_missing(self) -> float:
         return estimates.rules_missing(self.logic, self.odds)

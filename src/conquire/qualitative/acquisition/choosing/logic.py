@@ -14,7 +14,6 @@ from conquire.qualitative import rules
 from conquire.qualitative.acquisition.choosing.testimony import Claim
 from conquire.qualitative.calculus import Cell
 from conquire.qualitative.model import QualitativeModel
-from conquire.qualitative.precedence import Precedence
 from conquire.qualitative.rules import Rule
 
 CLOSURE_LIMIT = 400
@@ -29,13 +28,12 @@ class Logic:
         calculus, size = problem.calculus, len(problem.entities)
         every = [*given, *(claim.rule for claim in claims)]
         self.cells = [(rule.i, rule.j, problem.label_under(rule)) for rule in every]
-        self.instants = [problem.index[name] for name in problem.instants()]
-        self._order = order = Precedence(calculus, size, self.cells, self.instants)
+        self._order = order = problem.precedence(self.cells)
         self.before = order.before
         """`before[i, j]`: whether i must be over when j starts."""
         follows = order.implied
         if any(rule.lag for rule in every):  # What a lag gives depends on the durations, which may change.
-            follows = Precedence(calculus, size, list(map(self._without_lag, every)), self.instants).implied
+            follows = problem.precedence(list(map(self._without_lag, every))).implied
         needed = [bool(rule.lag) or not implied for rule, implied in zip(every, follows)]
         self.direct = [claim for claim, is_needed in zip(claims, needed[len(given) :]) if is_needed]
         """The claims that do not follow from the others."""

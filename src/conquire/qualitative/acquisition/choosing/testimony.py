@@ -36,6 +36,10 @@ class Claim:
     def looks(self) -> int:
         return self.kept + self.stated
 
+    def firmness(self) -> tuple[int, int]:
+        """Least for the likeliest slip: one that was seldom seen, and is new."""
+        return self.looks, -self.first_turn
+
 
 class Withdrawn(NamedTuple):
     """A rule that was chosen and then taken back."""
